@@ -1,0 +1,1 @@
+"""Questionnaires, the pre/post study and the SSQ networks."""

@@ -1,0 +1,39 @@
+"""`sealegs demo`."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+PACE = 5.0
+
+
+def demo(
+    headless: Annotated[bool, Option("--headless", help="Open no browser, and exit after one recovery.")] = False,
+    port: Annotated[int | None, Option(help="8765 unless given; any free port when headless.")] = None,
+) -> None:
+    """Run the whole loop with a simulated wearer. It needs no hardware."""
+    import asyncio
+    import secrets
+    import tempfile
+    import threading
+    import webbrowser
+
+    from sealegs.drivers.simulator import Simulator
+    from sealegs.server.config import load_config
+    from sealegs.server.launch import launch
+    from sealegs.server.tokens import find_token, sign_in_link
+
+    from .narrator import narrate
+
+    token = secrets.token_urlsafe() if headless else find_token()
+    with tempfile.TemporaryDirectory() as folder, suppress(KeyboardInterrupt):
+        config = load_config(None, port=0 if headless and port is None else port, data_dir=Path(folder))
+        with launch(config, {"default": Simulator(pace=PACE)}, token) as service:
+            print(f"A simulated wearer, at {PACE:g} times real time. Nothing here is a measurement of a person.")
+            if not headless:
+                link = sign_in_link(service.url, token)
+                print(f"Watch it at {link}\nCtrl-C stops it.", flush=True)
+                threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()  # some browsers block
+            asyncio.run(narrate(service, token, once=headless))

@@ -1,0 +1,25 @@
+"""`sealegs refit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+def refit(
+    data: Annotated[Path, Argument(help="A folder with sway/ and head/, laid out as in docs/detection.md.")],
+    out: Annotated[Path, Option(help="The folder to write.")] = Path("detector/weights"),
+) -> None:
+    """Refit the shipped weights and constants."""
+    from sealegs.assessment.corpus import board_people, head_people
+    from sealegs.detector.network import NETWORKS
+    from sealegs.detector.pretraining import export_graph, pretrain
+
+    out.mkdir(parents=True, exist_ok=True)
+    for model in NETWORKS:
+        (out / f"{model}.onnx").write_bytes(export_graph(model))
+    # Only the first study's licence is known to allow shipping what is fitted on it.
+    board = [person.normal for person in board_people(data) if person.study == "bds"]
+    for population in (pretrain(board, "board"), pretrain([person.normal for person in head_people(data)], "head")):
+        (out / f"{population.profile.signal}.safetensors").write_bytes(population.to_bytes())
+        print(f"{population.profile.signal}: a score of 1 is {population.profile.unit:.2f} units of evidence")

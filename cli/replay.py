@@ -1,0 +1,56 @@
+"""`sealegs replay`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from .shared import Json, progress_bar
+
+
+def replay(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Recordings to score.")],
+    baseline: Annotated[Path, Option(metavar="FILE", help="The same person, feeling well.")],
+    signal: Annotated[Literal["board", "head"], Option(help="What the files hold.")] = "board",
+    model: Annotated[Literal["compact", "paper"], Option(help="The autoencoder.")] = "compact",
+    sensitivity: Annotated[Literal["low", "default", "high"], Option(help="The threshold, by name.")] = "default",
+    threshold: Annotated[float | None, Option(help="The threshold, as a score.")] = None,
+    calibration_s: Annotated[float, Option(min=5, max=300, help="Usable seconds to calibrate on.")] = 51.2,
+    motion: Annotated[Path | None, Option(metavar="FILE", help="The ride's motion, on the files' clock.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Calibrate on one recording, then score others, each from a fresh state."""
+    from sealegs.detector import playback
+    from sealegs.detector.calibration import gather
+    from sealegs.detector.evidence import THRESHOLDS
+    from sealegs.detector.types import InputError
+    from sealegs.drivers.files import read_signal
+
+    if threshold is not None and not threshold > 0:
+        raise InputError("--threshold must be a positive number")
+    moves = read_signal(motion, "motion") if motion else ()
+    baseline_rows = read_signal(baseline, signal)
+    try:
+        windows = gather(baseline_rows, signal, calibration_s)
+    except InputError as error:
+        raise InputError(f"{baseline}: {error}") from None
+
+    from sealegs.detector.fitting import fit  # only now, so that a refusal does not wait for PyTorch
+
+    with progress_bar("Fitting", show=model == "paper") as progress:
+        fitted = fit(windows, signal, model, progress=progress)
+    for file in files:
+        result = playback.replay(
+            fitted, read_signal(file, signal), motion=moves, threshold=threshold or THRESHOLDS[sensitivity]
+        )
+        lowest = min(result.speeds, default=1.0)
+        if as_json:
+            alerts = [{"start_s": round(start, 3), "end_s": round(end, 3)} for start, end in result.alerts]
+            line = {"file": str(file), "scored_fraction": round(result.scored_fraction, 4), "alerts": alerts}
+            print(json.dumps({**line, "lowest_speed": round(lowest, 3), "dropped_rows": result.dropped}))
+            continue
+        spans = ", ".join(f"{start:.1f} to {end:.1f} s" for start, end in result.alerts)
+        verdict = f"alert {spans}" if spans else "no alert" if result.scored_fraction else "no verdict"
+        dropped = f", {result.dropped} rows dropped" if result.dropped else ""
+        print(f"{file}: {verdict}; lowest speed {lowest:.0%}, {result.scored_fraction:.0%} scored{dropped}")

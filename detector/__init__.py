@@ -1,0 +1,39 @@
+"""Timed samples in, decisions out: no port, socket or clock.
+
+Example:
+    baseline = calibrate(rows)  # rows of time_s, lr_mm, fb_mm
+    for reading in Monitor(baseline).push(later_rows):
+        print(reading.t_s, reading.score, reading.level)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .baseline import Baseline
+    from .comfort import Comfort, Controller
+    from .fitting import calibrate
+    from .monitor import Monitor, Reading
+    from .playback import Replay, replay
+    from .types import InputError
+
+__all__ = ["Baseline", "Comfort", "Controller", "InputError", "Monitor", "Reading", "Replay", "calibrate", "replay"]
+
+_HOMES = {
+    "Baseline": "baseline",
+    "Comfort": "comfort",
+    "Controller": "comfort",
+    "InputError": "types",
+    "Monitor": "monitor",
+    "Reading": "monitor",
+    "Replay": "playback",
+    "calibrate": "fitting",
+    "replay": "playback",
+}
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on demand: fitting brings PyTorch, which the live process must not pay for.
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)

@@ -1,0 +1,133 @@
+"""A wearer's fitted model, run without PyTorch."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from importlib.resources import files
+from typing import Self
+
+import numpy as np
+import onnxruntime
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from .types import SPAN, WINDOW, Array, InputError, Model, SwaySignal
+from .windows import Windows, velocity_filter
+
+WEIGHTS = files(__package__) / "weights"
+FORMAT = 1
+SIDEWAYS_MARGIN = 1.0
+SPEED_SHARE = 0.3
+
+Floats = NDArray[np.float32]
+Weights = dict[str, Floats]
+
+
+def power(series: Floats) -> Array:
+    """Mean square over time, kept above zero for its logarithm."""
+    return np.asarray(np.einsum("nta,nta->na", series, series, dtype=np.float64) / series.shape[1] + 1e-9)
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The constants beside a network's weights.
+
+    Attributes:
+        cutoff_hz: Low-pass of the input.
+        scale: What each axis is divided by. It comes from the baseline alone.
+        usual: Mean log loss of each axis in normal sway.
+        body: Median weight in kg or head height in mm, if known.
+        fidget_slope: Log loss that one unit of `Windows.fidget` explains.
+        unit: The evidence that makes a score of 1.
+    """
+
+    signal: SwaySignal
+    model: Model = "compact"
+    cutoff_hz: float = 6.0
+    scale: tuple[float, float] = (1.0, 1.0)
+    usual: tuple[float, float] = (0.0, 0.0)
+    body: float | None = None
+    fidget_slope: float = 0.0
+    unit: float = 1.0
+
+    def inputs(self, sway_mm: Array) -> Floats:
+        """What the network sees: velocity, or for the paper's model, centred position."""
+        if self.model == "compact":
+            series = velocity_filter(self.cutoff_hz) @ sway_mm
+        else:
+            series = sway_mm[:, SPAN - WINDOW :]
+            series = series - series.mean(axis=1, keepdims=True)
+        return (series / self.scale).astype(np.float32)
+
+    def log_loss(self, inputs: Floats, rebuilt: Floats, fidget: Array) -> Array:
+        """Each window's and axis's log loss, in the signal's own units, less what head turning explains."""
+        errors = rebuilt - inputs
+        if self.model == "compact":
+            # The error's fast part drifts least between recordings. Speed adds the slow sway that it misses.
+            fast = np.log(power(errors[:, 1:] - errors[:, :-1]))
+            log = (1 - SPEED_SHARE) * fast + SPEED_SHARE * np.log(power(inputs))
+        else:
+            log = np.log(power(errors))
+        return np.asarray(log + 2 * np.log(self.scale) - self.fidget_slope * fidget[:, None])
+
+    def excess(self, log_loss: Array) -> Array:
+        """How far each window's log loss lies above the usual."""
+        sideways, forward = (log_loss - self.usual).T
+        if self.signal == "head":
+            return np.asarray((sideways + forward) / 2)
+        # Vision steadies people mostly forward and back; sideways sway is noisier, and counts only if large.
+        return np.asarray(np.maximum(forward, sideways - SIDEWAYS_MARGIN))
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """What calibration learned about one wearer. It says nothing about anyone else."""
+
+    profile: Profile
+    weights: Weights
+
+    def measure(self, windows: Windows) -> tuple[Array, Array]:
+        """Each window's mean squared reconstruction error, and its `Profile.log_loss`."""
+        inputs = self.profile.inputs(windows.sway_mm)
+        rebuilt = self._session.run(None, {"windows": inputs})[0]
+        return power(rebuilt - inputs).sum(axis=1) / 2, self.profile.log_loss(inputs, rebuilt, windows.fidget)
+
+    def with_unit(self, unit: float) -> Self:
+        """A copy whose scores have another scale."""
+        return replace(self, profile=replace(self.profile, unit=unit))
+
+    def to_bytes(self) -> bytes:
+        """The baseline as a safetensors file, which holds no code."""
+        about = json.dumps({"format": FORMAT, **asdict(self.profile)}).encode()
+        return safetensors.numpy.save({**self.weights, "profile": np.frombuffer(about, np.uint8)})
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        """Read what `to_bytes` wrote.
+
+        Raises:
+            InputError: It is not a baseline, or a newer Sealegs wrote it.
+        """
+        try:
+            weights = safetensors.numpy.load(data)
+            about = json.loads(weights.pop("profile").tobytes())
+        except (safetensors.SafetensorError, KeyError, ValueError):
+            raise InputError("this is not a Sealegs model file") from None
+        if about.pop("format") > FORMAT:
+            raise InputError("a newer Sealegs saved this model: upgrade to open it")
+        return cls(Profile(**{**about, "scale": tuple(about["scale"]), "usual": tuple(about["usual"])}), weights)
+
+    @classmethod
+    def population(cls, signal: SwaySignal) -> Self:
+        """The shipped start, pre-trained on other people."""
+        return cls.from_bytes((WEIGHTS / f"{signal}.safetensors").read_bytes())
+
+    @cached_property
+    def _session(self) -> onnxruntime.InferenceSession:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # the other cores are the game's
+        options.enable_cpu_mem_arena = False
+        # The shipped graph is the PyTorch model exported without weights; this wearer's fill it.
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in self.weights.values()]
+        options.add_external_initializers(list(self.weights), values)
+        return onnxruntime.InferenceSession((WEIGHTS / f"{self.profile.model}.onnx").read_bytes(), options)

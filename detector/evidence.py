@@ -1,0 +1,46 @@
+"""From each window's excess loss to a score, and from the score to a level."""
+
+from collections import deque
+from typing import Literal
+
+from .types import HOP_S, Level, SwaySignal
+
+Sensitivity = Literal["low", "default", "high"]
+
+THRESHOLDS: dict[Sensitivity, float] = {"low": 1.5, "default": 1.0, "high": 0.7}
+HIGHEST_SCORE = 3.0  # so that a long episode does not take minutes to clear
+ELEVATED = 0.6  # of the threshold
+MEMORY_S = 60.0
+SUSTAINED_S = 3.0  # longer than one jolt stays in view of the rolling window
+
+# All in log loss.
+SLACK: dict[SwaySignal, float] = {"board": 0.25, "head": 0.4}  # drift between normal recordings
+CLIP = 0.6  # the most that a burst counts for
+LARGE = 0.8  # a sustained change above this lifts the clip
+
+
+class Evidence:
+    """A leaky, clipped CUSUM. The clip lifts for a change that lasts, so large ones are caught quickly."""
+
+    def __init__(self, signal: SwaySignal, unit: float) -> None:
+        self._slack = SLACK[signal]
+        self._unit = unit
+        count = round(SUSTAINED_S / HOP_S)
+        self._recent = deque([0.0] * count, maxlen=count)
+        self.score = 0.0
+
+    def add(self, excess: float) -> float:
+        """Take one window's excess and return the score."""
+        change = excess - self._slack
+        self._recent.append(change)
+        rate = max(-1.5 * CLIP, min(change, CLIP)) + 3 * max(0.0, min(self._recent) - LARGE)
+        self.score += HOP_S * (rate / self._unit - self.score / MEMORY_S)
+        self.score = min(HIGHEST_SCORE, max(0.0, self.score))
+        return self.score
+
+
+def next_level(level: Level, score: float, threshold: float) -> Level:
+    """The level after this score. Each ends below where it began, so that it does not flicker."""
+    if score > threshold * (0.7 if level == "alert" else 1):
+        return "alert"
+    return "elevated" if score > threshold * (ELEVATED if level == "normal" else 0.5) else "normal"

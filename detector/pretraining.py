@@ -1,0 +1,91 @@
+"""Fitting the shipped start and constants to recordings of many people."""
+
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from .baseline import Baseline, Profile
+from .calibration import gather
+from .fitting import describe, fit, log_loss, reproducible, train, weights_of
+from .network import NETWORKS, Compact
+from .playback import cut, replay
+from .timeline import Timeline
+from .types import WINDOW, Array, InputError, Model, SwaySignal
+from .windows import Windows
+
+STEPS = 2500
+# The share of normal recordings that may pass a score of 1. Head visits are so few that none may.
+FALSE_ALERTS: dict[SwaySignal, float] = {"board": 0.02, "head": 0.0}
+
+
+def pretrain(people: Sequence[Sequence[Array]], signal: SwaySignal, *, steps: int = STEPS) -> Baseline:
+    """Fit a population from each person's normal recordings, of which the first is their baseline."""
+    start = Profile(signal)
+    everyone = [Windows.join([usable(rows, signal)[::3] for rows in recordings]) for recordings in people]
+    described = [(describe(windows, start), windows) for windows in everyone]
+    pool = torch.cat([torch.from_numpy(profile.inputs(windows.sway_mm)) for profile, windows in described])
+    with reproducible():
+        network = Compact()
+        rates = [1e-2 * min(1, 2 - 2 * step / steps) for step in range(steps)]
+        list(train(network, lambda: pool[torch.randint(len(pool), (128,))], rates, robust=True))
+        logs = [log_loss(network, profile, windows) for profile, windows in described]
+    # Within each person, so that differences between people do not pass for the effect of turning.
+    fidget = np.concatenate([windows.fidget - windows.fidget.mean() for windows in everyone])
+    slope = float(fidget @ np.concatenate(logs).mean(axis=1) / (fidget @ fidget)) if fidget.any() else 0.0
+    usual = np.mean([log.mean(axis=0) - slope * w.fidget.mean() for log, w in zip(logs, everyone, strict=True)], 0)
+    population = Baseline(replace(start, usual=tuple(usual.tolist()), fidget_slope=slope), weights_of(network))
+    return population.with_unit(choose_unit(people, signal, lambda own: fit(own, signal, population=population)))
+
+
+def usable(rows: Array, signal: SwaySignal) -> Windows:
+    """Every usable window of a recording."""
+    windows = Windows.join(list(cut(Timeline(signal).push(rows), signal)))
+    return windows[~windows.pause.astype(bool)]
+
+
+def pairings(recordings: Sequence[Array], signal: SwaySignal) -> list[tuple[Array, list[Array]]]:
+    """One person's baselines, each with the recordings to score. Head visits are few, so each takes a turn."""
+    turns = range(1 if signal == "board" else len(recordings))
+    return [(recordings[turn], [*recordings[:turn], *recordings[turn + 1 :]]) for turn in turns]
+
+
+def choose_unit(people: Sequence[Sequence[Array]], signal: SwaySignal, learn: Callable[[Windows], Baseline]) -> float:
+    """The evidence that few normal recordings reach. It spans recordings, so it allows for drift between them."""
+    roomy = 100.0  # a unit so large that no score reaches its ceiling
+    peaks: list[float] = []
+    for recordings in people:
+        for first, others in pairings(recordings, signal):
+            with suppress(InputError):
+                baseline = learn(gather(first, signal)).with_unit(roomy)
+                peaks += [replay(baseline, rows).peak for rows in others]
+    return roomy * float(np.quantile(peaks, 1 - FALSE_ALERTS[signal]))
+
+
+def export_graph(model: Model) -> bytes:
+    """The network as an ONNX graph whose weights are left for each wearer's baseline to fill."""
+    import onnx
+
+    file = io.BytesIO()
+    with warnings.catch_warnings():
+        # The tracing exporter is deprecated, but keeps the weights' names; it also warns about any LSTM.
+        warnings.simplefilter("ignore")
+        torch.onnx.export(
+            NETWORKS[model]().eval(),
+            (torch.zeros(1, WINDOW, 2),),
+            file,  # type: ignore[arg-type]
+            dynamo=False,
+            do_constant_folding=False,
+            opset_version=17,
+            input_names=["windows"],
+            dynamic_axes={"windows": {0: "n"}},
+        )
+    graph = onnx.load_from_string(file.getvalue())
+    for weight in graph.graph.initializer:
+        onnx.external_data_helper.set_external_data(weight, "wearer")
+        weight.ClearField("raw_data")
+    return bytes(graph.SerializeToString())

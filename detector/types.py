@@ -1,0 +1,53 @@
+"""The names and row layouts that every part shares."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float64]
+SwaySignal = Literal["board", "head"]
+Signal = Literal["board", "head", "motion"]
+Model = Literal["compact", "paper"]
+Level = Literal["normal", "elevated", "alert"]
+
+COLUMNS: dict[Signal, tuple[str, ...]] = {
+    "board": ("time_s", "lr_mm", "fb_mm", "weight_kg"),
+    "head": ("time_s", "x_m", "y_m", "z_m", "pitch_deg", "yaw_deg", "roll_deg"),
+    "motion": ("time_s", "accel_x", "accel_y", "accel_z", "turn_x", "turn_y", "turn_z"),
+}
+
+RATE_HZ = 40
+HOP = 4
+HOP_S = HOP / RATE_HZ
+WINDOW = 64
+SPAN = 80  # a window plus the margin that its filter needs
+SPAN_S = SPAN / RATE_HZ
+CALIBRATION_S = 51.2
+EMPTY_KG = 10.0
+HOLD_S = 30.0  # how long a verdict stands without new evidence
+
+
+class InputError(ValueError):
+    """Input that is refused. The message gives the cause in one line, for the user."""
+
+
+def as_rows(signal: Signal, rows: ArrayLike) -> Array:
+    """Return `rows` as an array with the signal's columns. A weight that is left out becomes NaN.
+
+    Raises:
+        InputError: The rows have another shape.
+    """
+    names = COLUMNS[signal]
+    problem = f"each {signal} row must be the numbers {', '.join(names)}"
+    try:
+        array = np.array(rows, dtype=np.float64, ndmin=2, copy=None)
+    except (TypeError, ValueError):
+        raise InputError(problem) from None
+    if not array.size:
+        return np.empty((0, len(names)))
+    if signal == "board" and array.shape[1:] == (3,):
+        return np.concatenate([array, np.full((len(array), 1), np.nan)], axis=1)
+    if array.shape[1:] != (len(names),):
+        raise InputError(problem)
+    return array

@@ -1,0 +1,1 @@
+"""Devices and files to timed samples."""

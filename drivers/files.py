@@ -1,0 +1,57 @@
+"""Recordings in files, and the source that plays one."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from threading import Event
+
+import numpy as np
+
+from sealegs.detector.types import COLUMNS, RATE_HZ, Array, InputError, Signal, as_rows
+
+from .source import Batch, Fault, Source, Update, ticks
+from .table import Table, read_table
+
+
+def named_columns(table: Table, wanted: Sequence[str], *, optional: Sequence[str] = ()) -> Array:
+    """The columns with these headings, however they are punctuated. A missing optional one is NaN."""
+    names = [re.sub(r"[^a-z0-9]+", "_", name).strip("_") for name in table.names]
+    if missing := [name for name in wanted if name not in names]:
+        raise InputError(f"{table.path} has no {missing[0]} column: its header must name {', '.join(wanted)}")
+    present = [name for name in (*wanted, *optional) if name in names]
+    if twice := [name for name in present if names.count(name) > 1]:
+        raise InputError(f"{table.path} has two {twice[0]} columns")
+    found = dict(zip(present, table.numbers([names.index(name) for name in present]).T, strict=True))
+    blank = np.full(len(found[wanted[0]]), np.nan)
+    return np.column_stack([found.get(name, blank) for name in (*wanted, *optional)])
+
+
+def read_signal(path: Path, signal: Signal) -> Array:
+    """A recording as rows with the signal's columns.
+
+    Raises:
+        InputError: The file cannot be read as that signal; the message says why.
+    """
+    wanted = COLUMNS[signal][:3] if signal == "board" else COLUMNS[signal]
+    return as_rows(signal, named_columns(read_table(path), wanted, optional=COLUMNS[signal][len(wanted) :]))
+
+
+class FileSource(Source):
+    """Plays a sway file once, in real time."""
+
+    signal = "board"
+
+    def __init__(self, path: Path) -> None:
+        self.name = f"file:{path.name}"
+        self._rows = read_signal(path, "board")
+
+    def stream(self, stop: Event) -> Iterator[Update]:
+        # Steps are clipped so that a garbled time stamp cannot hold up the rest.
+        due_s = np.nan_to_num(np.diff(self._rows[:, 0], prepend=self._rows[0, 0])).clip(0, 2).cumsum()
+        sent = 0
+        for tick in ticks(stop, 1 / RATE_HZ):
+            due = int(np.searchsorted(due_s, tick / RATE_HZ))
+            yield Batch("board", self._rows[sent:due])
+            if (sent := due) == len(due_s):
+                yield Fault("The file has played to its end")
+                return

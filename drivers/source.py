@@ -1,0 +1,90 @@
+"""The interface that every source of samples shares."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from threading import Event
+from time import perf_counter
+
+from sealegs.detector.types import Array, InputError, Level, Signal
+
+FIRST_RETRY_S, LONGEST_RETRY_S = 0.25, 2.0
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Rows of one signal, on the source's own clock, and how many it had to drop to get them."""
+
+    signal: Signal
+    rows: Array
+    dropped: int = 0
+
+
+@dataclass(frozen=True)
+class Worn:
+    """Whether the headset is on; None if the runtime cannot tell."""
+
+    on: bool | None
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why there are no samples. The next ones clear it."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """What the station makes of the samples."""
+
+    state: str = "idle"
+    progress: float | None = None
+    level: Level | None = None
+    speed: float = 1.0
+
+
+Update = Batch | Worn | Fault
+
+
+class Source:
+    """A device, file or simulation. This base is the `client` source, whose samples come by websocket.
+
+    Attributes:
+        signal: Its main signal, or None if it brings none.
+        feedback: The station keeps this current, for a source that reacts or shows it.
+    """
+
+    name = "client"
+    signal: Signal | None = None
+    simulated = False
+    feedback = Feedback()
+
+    def stream(self, stop: Event) -> Iterator[Update]:
+        """Open the device and yield updates until `stop` is set. It blocks, so give it a thread.
+
+        Raises:
+            InputError: The device is missing or was lost.
+        """
+        yield from ()
+
+    def updates(self, stop: Event) -> Iterator[Update]:
+        """`stream`, with each failure reported as a `Fault` and then retried."""
+        wait_s = FIRST_RETRY_S
+        while not stop.is_set():
+            try:
+                for update in self.stream(stop):
+                    wait_s = FIRST_RETRY_S
+                    yield update
+                return
+            except (InputError, OSError) as error:
+                yield Fault(str(error))
+            stop.wait(wait_s)
+            wait_s = min(2 * wait_s, LONGEST_RETRY_S)
+
+
+def ticks(stop: Event, period_s: float) -> Iterator[int]:
+    """Count periods against absolute deadlines, so that lateness never adds up."""
+    start, count = perf_counter(), 1
+    while not stop.wait(max(0.0, start + count * period_s - perf_counter())):
+        yield count
+        count += 1

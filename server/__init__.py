@@ -1,0 +1,1 @@
+"""Stations, REST, the live websocket, storage and the dashboard."""

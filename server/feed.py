@@ -1,0 +1,72 @@
+"""One named signal of a station: its time repair, its clock and its health."""
+
+from sealegs.detector.timeline import Timeline
+from sealegs.detector.types import Array, Signal
+from sealegs.drivers.source import Batch
+
+from .clock import SourceClock
+from .protocol import Health
+
+SILENT_S = 1.5  # Bluetooth and USB adapters hold samples back for up to half a second
+RATE_OVER_S = 2.0
+
+
+class Feed:
+    """Accepts batches and knows when they stop.
+
+    Attributes:
+        sender: The source or client that the signal comes from.
+        newest_s: The source's own time at its newest sample.
+        fault: What the source says is wrong.
+    """
+
+    def __init__(self, signal: Signal, sender: object, now_s: float) -> None:
+        self.signal = signal
+        self.sender = sender
+        self.newest_s: float | None = None
+        self.heard_s = now_s
+        self.fault: str | None = None
+        self._timeline = Timeline(signal)
+        self._clock = SourceClock()
+        self._dropped = 0
+        self._rate_hz: float | None = None
+        self._counted, self._counting_from_s = 0, now_s
+
+    def accept(self, batch: Batch, now_s: float) -> tuple[Array, Array]:
+        """Return the batch's sound rows, and each one's time on the station's clock."""
+        self._dropped += batch.dropped
+        jumps, silence_s = self._timeline.jumps, now_s - self.heard_s
+        rows = self._timeline.push(batch.rows, silence_s=silence_s)
+        if not len(rows):
+            return rows, rows[:, 0]
+        if self._timeline.jumps != jumps:
+            self._clock.restart()
+        self._counted += len(rows)
+        if self.newest_s is None or silence_s > SILENT_S:
+            self._rate_hz, self._counted, self._counting_from_s = None, 0, now_s
+        elif (counted_s := now_s - self._counting_from_s) >= RATE_OVER_S:
+            self._rate_hz, self._counted, self._counting_from_s = (round(self._counted / counted_s, 1), 0, now_s)
+        self.newest_s, self.heard_s, self.fault = float(rows[-1, 0]), now_s, None
+        return rows, self._clock.map(rows[:, 0], now_s)
+
+    def trouble(self, now_s: float) -> str | None:
+        """Why there are no samples, or None if there are."""
+        return self.fault or (f"No {self.signal} samples are arriving" if now_s - self.heard_s > SILENT_S else None)
+
+    def health(self, now_s: float) -> Health:
+        """For `status`."""
+        trouble = self.trouble(now_s)
+        rate_hz = None if trouble else self._rate_hz
+        return Health(
+            ok=not trouble and self.newest_s is not None,
+            reason=trouble or (rate_advice(rate_hz) if rate_hz and self.signal == "board" else None),
+            rate_hz=rate_hz,
+            dropped=self._dropped + self._timeline.dropped,
+        )
+
+
+def rate_advice(rate_hz: float) -> str | None:
+    """What to do about a board that is too slow."""
+    if rate_hz >= 18:
+        return None
+    return f"The board sends {rate_hz:.0f} samples a second, and needs 20. On an HX711, tie the RATE pin high"

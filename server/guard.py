@@ -1,0 +1,74 @@
+"""Host, Origin, token and size checks, in front of every route and websocket."""
+
+import re
+import socket
+from ipaddress import ip_address
+
+from starlette.requests import HTTPConnection
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from .config import Config
+from .tokens import derive, link_is_valid, same
+
+COOKIE = "sealegs"
+LARGEST_BODY = 65536
+PUBLIC = re.compile(r"/healthz")
+LOOPBACK = {"localhost", "127.0.0.1", "::1"}
+
+
+class Guard:
+    """ASGI middleware that refuses a request unless it passes every check."""
+
+    def __init__(self, app: ASGIApp, config: Config, token: str) -> None:
+        self._app = app
+        self._token = token
+        self._cookie = derive(token, "cookie")
+        self._origins = set(config.allowed_origins)
+        self._hosts = LOOPBACK | {host.lower() for host in (config.host, *config.allowed_hosts)}
+        self._networked = config.host not in LOOPBACK
+        if self._networked:
+            self._hosts |= {socket.gethostname().lower(), f"{socket.gethostname().lower()}.local"}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        answer = None if scope["type"] == "lifespan" else self._check(HTTPConnection(scope))
+        await (answer or self._app)(scope, receive, send)
+
+    def _check(self, request: HTTPConnection) -> Response | None:
+        headers, path = request.headers, request.scope["path"]
+        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        if not self._is_ours(re.sub(r":\d+$", "", host).strip("[]")):
+            return _refuse(400, "Unknown Host: list the name in allowed_hosts")
+        if origin is not None and origin.lower() not in {f"http://{host}", f"https://{host}", *self._origins}:
+            return _refuse(403, "Foreign Origin: list it in allowed_origins")
+        if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > LARGEST_BODY:
+            return _refuse(413, f"A body needs a Content-Length of at most {LARGEST_BODY}")
+        scheme, _, bearer = headers.get("authorization", "").partition(" ")
+        by_token = scheme.lower() == "bearer" and same(bearer, self._token)
+        if path == "/login":
+            query = request.query_params
+            return self._sign_in(
+                request, by_token or link_is_valid(self._token, query.get("until", ""), query.get("code", ""))
+            )
+        if by_token or same(request.cookies.get(COOKIE, ""), self._cookie) or PUBLIC.fullmatch(path):
+            return None
+        return _refuse(401, "Send the token as 'Authorization: Bearer ...'; `sealegs token` prints it")
+
+    def _is_ours(self, name: str) -> bool:
+        try:
+            # DNS rebinding needs a name, so on a network any plain address is safe.
+            return name in self._hosts or (self._networked and bool(ip_address(name)))
+        except ValueError:
+            return False
+
+    def _sign_in(self, request: HTTPConnection, allowed: bool) -> Response:
+        if not allowed:
+            return _refuse(401, "This link is wrong or has expired; `sealegs token --link` prints a new one")
+        response = RedirectResponse("/docs", 303)
+        secure = request.scope["scheme"] == "https"
+        response.set_cookie(COOKIE, self._cookie, 30 * 86400, httponly=True, samesite="strict", secure=secure)
+        return response
+
+
+def _refuse(status: int, detail: str) -> Response:
+    return JSONResponse({"detail": detail}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)

@@ -1,0 +1,73 @@
+"""Claiming the port and the data folder, and running the service on them."""
+
+import errno
+import socket
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+import filelock
+import uvicorn
+
+from sealegs.detector.types import InputError
+from sealegs.drivers.source import Source
+
+from .app import create_app
+from .config import Config
+from .protocol import LARGEST_MESSAGE
+from .service import Service
+
+
+@dataclass(frozen=True)
+class Launch:
+    """A service whose port already queues connections."""
+
+    url: str
+    server: uvicorn.Server
+    listener: socket.socket
+
+    async def serve(self) -> None:
+        """Run until Ctrl-C, or until `server.should_exit` is set."""
+        await self.server.serve([self.listener])
+
+
+@contextmanager
+def launch(config: Config, sources: Mapping[str, Source], token: str) -> Iterator[Launch]:
+    """Prepare a service.
+
+    Raises:
+        InputError: The port or the data folder is in use.
+    """
+    config.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        listener = stack.enter_context(_listen(config.host, config.port))
+        try:
+            stack.enter_context(filelock.FileLock(config.data_dir / "service.lock", timeout=0))
+        except filelock.Timeout:
+            raise InputError(f"another Sealegs is using {config.data_dir}: stop it, or give --data-dir") from None
+        settings = uvicorn.Config(
+            create_app(Service(config, sources), token),
+            ws="websockets-sansio",
+            ws_max_size=LARGEST_MESSAGE,
+            ws_per_message_deflate=False,
+            proxy_headers=False,
+            access_log=False,
+            log_config=None,
+            log_level="warning",
+            timeout_graceful_shutdown=1,
+        )
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(config.host, config.host)
+        url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        yield Launch(url, uvicorn.Server(settings), listener)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise InputError(f"port {port} is in use: stop the other program, or give --port") from None
+        raise InputError(f"cannot listen on {host}:{port}: {error.strerror}") from None
+    # Connections inherit this. Without it, Nagle's algorithm holds a status back for up to 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,132 @@
+"""The stations of one process, and the threads and timer that drive them."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from sealegs.detector.types import InputError
+from sealegs.drivers.source import Fault, Source, Update
+
+from .config import Config
+from .fitter import Fitter
+from .settings import SavedStations, Settings
+from .station import Station
+
+TICK_S = 0.25
+MOST_STATIONS = 500
+log = logging.getLogger(__name__)
+
+
+class Service:
+    """Stations share nothing but the fitting workers."""
+
+    def __init__(self, config: Config, sources: Mapping[str, Source]) -> None:
+        self.config = config
+        self.stations: dict[str, Station] = {}
+        self._fitter = Fitter()
+        self._saved = SavedStations(config.data_dir / "stations.json")
+        for name in dict.fromkeys([*config.stations, *self._saved.added]):
+            self._open(name, sources.get(name) or Source())
+
+    def add(self, name: str) -> None:
+        """Add a station that its client feeds.
+
+        Raises:
+            InputError: There are too many.
+        """
+        if len(self.stations) >= MOST_STATIONS:
+            raise InputError(f"one service holds at most {MOST_STATIONS} stations")
+        self._saved.save(added=[*self._saved.added, name])
+        self._open(name, Source())
+
+    def remove(self, station: Station) -> None:
+        """Remove a station that was added.
+
+        Raises:
+            InputError: It comes from the configuration, or is in use.
+        """
+        if station.id in self.config.stations or station.clients:
+            raise InputError("only a station that was added by PUT, and has no client, can be removed")
+        settings = {name: each for name, each in self._saved.settings.items() if name != station.id}
+        self._saved.save(added=[name for name in self._saved.added if name != station.id], settings=settings)
+        self.stations.pop(station.id).session.cancel()
+
+    def configure(self, station: Station, changes: dict[str, Any]) -> None:
+        """Save and apply all of `changes`, or none.
+
+        Raises:
+            InputError: One is invalid.
+        """
+        settings = station.settings.changed(changes)
+        start = self._starting_settings(station.id).model_dump()
+        edits = {
+            name: value for name, value in settings.model_dump(exclude={"sensitivity"}).items() if value != start[name]
+        }
+        self._saved.save(settings={**self._saved.settings, station.id: edits})
+        station.configure(settings)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Read the sources and keep time, until the block ends."""
+        stop, loop = threading.Event(), asyncio.get_running_loop()
+        readers = [
+            threading.Thread(target=_read, args=(station, loop, stop), name=station.id, daemon=True)
+            for station in self.stations.values()
+            if station.source.signal
+        ]
+        for reader in readers:
+            reader.start()
+        timer = asyncio.create_task(self._keep_time())
+        try:
+            yield
+        finally:
+            stop.set()
+            timer.cancel()
+            for station in self.stations.values():
+                station.session.cancel()
+            self._fitter.close()
+            for reader in readers:
+                await asyncio.to_thread(reader.join, 0.5)
+
+    def _starting_settings(self, name: str) -> Settings:
+        configured = self.config.stations.get(name)
+        return configured.settings if configured else Settings.model_validate({})
+
+    def _open(self, name: str, source: Source) -> None:
+        settings = self._starting_settings(name).changed(self._saved.settings.get(name, {}))
+        self.stations[name] = Station(name, source, settings, self._fitter)
+
+    async def _keep_time(self) -> None:
+        while True:
+            await asyncio.sleep(TICK_S)
+            self._fitter.tick()
+            for station in self.stations.values():
+                _isolated(station, station.tick)
+
+
+def _isolated(station: Station, action: Callable[..., None], *arguments: object) -> None:
+    try:
+        action(*arguments)
+    except Exception:
+        log.exception("Station %s hit an error and carries on", station.id)
+
+
+def _read(station: Station, loop: asyncio.AbstractEventLoop, stop: threading.Event) -> None:
+    room = threading.Semaphore(64)  # a source that outruns the loop waits, rather than filling memory
+
+    def deliver(update: Update) -> None:
+        room.release()
+        if not stop.is_set():
+            _isolated(station, station.handle, update, station.source)
+
+    try:
+        for update in station.source.updates(stop):
+            room.acquire()
+            with suppress(RuntimeError):  # the loop has closed
+                loop.call_soon_threadsafe(deliver, update)
+    except Exception as error:
+        log.exception("The source of station %s failed", station.id)
+        loop.call_soon_threadsafe(deliver, Fault(f"The source failed: {error}"))

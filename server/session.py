@@ -1,0 +1,146 @@
+"""One wearer's stay at a station: calibration, the fit, then monitoring."""
+
+from collections import deque
+from collections.abc import Callable
+
+from sealegs.detector.baseline import Baseline
+from sealegs.detector.calibration import Calibration
+from sealegs.detector.monitor import Monitor, Reading
+from sealegs.detector.types import SPAN_S, Array, InputError, SwaySignal
+from sealegs.detector.windows import ABSENT, Pause, Windower, Windows
+
+from .fitter import Fitter, Job
+from .presence import Presence
+from .protocol import Posture, Wearer
+from .settings import Settings
+
+SEATED_MM = (600.0, 1350.0)  # a lower head means that the tracking origin is not on the floor
+BACKLOG = 3000  # batches kept while a fit runs
+NOBODY = Wearer.model_validate({})
+
+
+class Session:
+    """Until `calibrate` is called, it only watches for someone to arrive.
+
+    Attributes:
+        started: Whether it has a wearer.
+        monitored: Whether a baseline has ever been fitted.
+        early: Whether calibration was asked for before the headset went on.
+        refusal: Why the last calibration failed. Gathering goes on behind it.
+        pause: Why the newest window was unusable.
+    """
+
+    def __init__(self, signal: SwaySignal, wearer: Wearer, fitter: Fitter, report: Callable[[Reading], None]) -> None:
+        self.signal = signal
+        self.wearer = wearer
+        self.presence = Presence(signal)
+        self.started = self.early = self.monitored = False
+        self.calibration: Calibration | None = None
+        self.job: Job | None = None
+        self.monitor: Monitor | None = None
+        self.refusal: str | None = None
+        self.pause: Pause | None = None
+        self._fitter, self._report = fitter, report
+        self._windower = Windower(signal)
+        self._backlog: deque[Windows] = deque(maxlen=BACKLOG)
+        self._settings = Settings.model_validate({})
+
+    @property
+    def posture(self) -> Posture | None:
+        """As the client gave it, or else judged from head height."""
+        height = self.presence.body
+        if self.wearer.posture or self.signal == "board" or height is None or height < SEATED_MM[0]:
+            return self.wearer.posture
+        return "seated" if height < SEATED_MM[1] else "standing"
+
+    @property
+    def progress(self) -> float | None:
+        """Of gathering; it stays at 1 during the fit."""
+        if self.job:
+            return 1.0
+        return self.calibration.progress if self.calibration and not self.refusal else None
+
+    def successor(self) -> Wearer:
+        """What is known of whoever follows. A name is kept only where it cannot be an earlier wearer's."""
+        if not self.monitored:
+            return self.wearer
+        sat_or_stood = self.signal == "head" and self.presence.changed_in_view
+        return Wearer(participant=self.wearer.participant, posture=None) if sat_or_stood else NOBODY
+
+    def configure(self, settings: Settings) -> None:
+        """Use these settings from now on."""
+        self._settings = settings
+        if self.monitor:
+            self.monitor.threshold = settings.threshold
+
+    def calibrate(self) -> None:
+        """Drop any baseline and start gathering."""
+        self.cancel()
+        self.started = True
+        self._gather_afresh()
+        self._fitter.warm(self._settings.model)
+
+    def cancel(self) -> None:
+        """Drop any baseline, and any work towards one."""
+        if self.job:
+            self.job.cancelled = True
+        self.calibration = self.job = self.monitor = self.refusal = None
+        self._backlog.clear()
+
+    def push(self, rows: Array, ride: Array | float, *, now_s: float, headset: bool | None) -> float | None:
+        """Take the steering signal's rows. If someone else has come, return the time at which they did."""
+        windows, arrival_s = self._windower.push(rows, ride), None
+        if not len(windows):
+            return None
+        for index, (t_s, pause, body) in enumerate(
+            zip(windows.t_s.tolist(), windows.pause, windows.body.tolist(), strict=True)
+        ):
+            self.pause = pause
+            brief_s = None if headset and not self.presence.lifted else self._settings.brief_lift_s
+            if (not self.started and pause not in ABSENT) or self.presence.is_newcomer(
+                t_s, pause, body, now_s=now_s, brief_s=brief_s
+            ):
+                windows, arrival_s = windows[:index], t_s - SPAN_S
+                break
+        if self.calibration:
+            windows = self._gather(self.calibration, windows)
+        if headset is not False and (self.job or self.monitor):
+            self._backlog.append(windows)
+            self._score()
+        return arrival_s
+
+    def _gather(self, calibration: Calibration, windows: Windows) -> Windows:
+        rest = calibration.add(windows)
+        if not calibration.pause and (not self.refusal or calibration.progress > 0.5):
+            self._fitter.warm(self._settings.model)
+        if calibration.progress == 1 or calibration.hopeless:
+            try:
+                self.job = Job(calibration.finish(), self.signal, self._settings.model, self._fitted)
+            except InputError as error:
+                self._gather_afresh(str(error))
+            else:
+                self.calibration = self.refusal = None
+                self._fitter.submit(self.job)
+        return rest
+
+    def _gather_afresh(self, refusal: str | None = None) -> None:
+        settings = self._settings
+        duration_s = settings.calibration_s if self.signal == "board" else settings.head_calibration_s
+        self.calibration, self.refusal = Calibration(self.signal, duration_s), refusal
+        self._backlog.clear()
+
+    def _fitted(self, baseline: Baseline | None) -> None:
+        self.job = None
+        if baseline is None:
+            self._gather_afresh("The fit failed twice; the service's log has the cause.")
+            return
+        self.monitor, self.monitored = Monitor(baseline, threshold=self._settings.threshold), True
+        self._score()
+
+    def _score(self) -> None:
+        # What arrived during the fit is scored too, so that the result does not depend on how long it took.
+        if self.monitor and self._backlog:
+            windows = Windows.join(list(self._backlog)) if len(self._backlog) > 1 else self._backlog[0]
+            self._backlog.clear()
+            for reading in self.monitor.score(windows):
+                self._report(reading)

@@ -1,0 +1,95 @@
+"""A station's settings, and the file that keeps changes to them."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from sealegs.detector.evidence import THRESHOLDS, Sensitivity
+from sealegs.detector.types import CALIBRATION_S, InputError, Model
+
+FORMAT = 1
+StationId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$", examples=["default"])]
+
+
+def explain(problems: list[Any]) -> str:
+    """The first of pydantic's errors, as one line that names the field."""
+    place = ".".join(str(part) for part in problems[0]["loc"] if part != "body")
+    message = "there is no such field" if problems[0]["type"] == "extra_forbidden" else problems[0]["msg"]
+    return f"{place}: {message}".removeprefix(": ").replace("Value error, ", "")[:300]
+
+
+class Settings(BaseModel):
+    """What can be tuned while a station runs."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+
+    threshold: float = Field(1.0, gt=0, description="The score that raises an alert. Scores stop at 3.")
+    sensitivity: Sensitivity | None = Field(
+        "default", description="Sets the threshold by name; null when the threshold is none of the three."
+    )
+    calibration_s: float = Field(CALIBRATION_S, ge=5, le=300, description="Usable board sway in a baseline.")
+    head_calibration_s: float = Field(20.0, ge=5, le=300, description="Still moments in a head baseline.")
+    model: Model = Field("compact", description="The autoencoder of the next calibration.")
+    speed_floor: float = Field(0.4, ge=0.1, le=1, description="The lowest speed factor.")
+    brief_lift_s: float = Field(10.0, ge=0, le=60, description="A longer absence means a new wearer.")
+    steer_seated: bool = Field(False, description="Let a seated wearer's sway steer. Untested on people.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _match_sensitivity(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        named = THRESHOLDS.get(str(data.get("sensitivity")))  # type: ignore[call-overload]
+        if named and data.get("threshold", named) != named:
+            raise ValueError("give a threshold or a sensitivity, not both")
+        threshold = data.get("threshold", named or THRESHOLDS["default"])
+        matching = next((name for name, value in THRESHOLDS.items() if value == threshold), None)
+        return {**data, "threshold": threshold, "sensitivity": data.get("sensitivity") or matching}
+
+    def changed(self, changes: dict[str, Any]) -> Self:
+        """A copy with all of `changes`.
+
+        Raises:
+            InputError: One of them is invalid.
+        """
+        current = self.model_dump()
+        # A client may send back what it read with one of the pair edited; the edited one wins.
+        edits = {name: value for name, value in changes.items() if name not in ("threshold", "sensitivity")}
+        pair = {
+            name: changes[name] for name in changes.keys() - edits.keys() if repr(changes[name]) != repr(current[name])
+        }
+        if pair.keys() == {"sensitivity"} and pair["sensitivity"] is None:
+            pair = {}
+        if pair:
+            del current["threshold"], current["sensitivity"]
+        try:
+            return self.model_validate({**current, **edits, **pair})
+        except ValidationError as error:
+            raise InputError(explain(error.errors())) from None
+
+
+class SavedStations:
+    """The stations added, and the settings changed, while the service ran."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        try:
+            saved: Any = (
+                json.loads(path.read_bytes()) if path.exists() else {"format": FORMAT, "added": [], "settings": {}}
+            )
+            newer, self.added, self.settings = (saved["format"] > FORMAT, list(saved["added"]), dict(saved["settings"]))
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f"{path} is damaged: repair it, or delete it to start from the defaults") from None
+        if newer:
+            raise InputError(f"a newer Sealegs wrote {path}: upgrade to use this data folder")
+
+    def save(self, *, added: list[str] | None = None, settings: dict[str, dict[str, Any]] | None = None) -> None:
+        """Replace the file whole, so that a crash or a full disk leaves the old one."""
+        added = self.added if added is None else added
+        settings = self.settings if settings is None else settings
+        draft = self._path.with_suffix(".tmp")
+        draft.write_text(json.dumps({"format": FORMAT, "added": added, "settings": settings}, indent=2))
+        draft.replace(self._path)
+        self.added, self.settings = added, settings

@@ -1,0 +1,59 @@
+"""The access token, and the lesser credentials that are derived from it."""
+
+import hmac
+import os
+import re
+import secrets
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from sealegs.detector.types import InputError
+
+LINK_S = 900
+
+
+def user_folder() -> Path:
+    """Where the token lives, whatever the data folder, so that clients can find it."""
+    return user_data_path("sealegs", appauthor=False)
+
+
+def find_token() -> str:
+    """`SEALEGS_TOKEN`, or else this user's token file, which is made on first use."""
+    path = user_folder() / "token"
+    if not (token := os.environ.get("SEALEGS_TOKEN")):
+        if not path.exists():
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # A temporary file is private from its first byte, and a link never replaces another process's token.
+            with tempfile.NamedTemporaryFile(dir=path.parent) as draft, suppress(FileExistsError):
+                draft.write(secrets.token_urlsafe(32).encode())
+                draft.flush()
+                os.link(draft.name, path)
+        token = path.read_text(encoding="utf-8-sig").strip()
+    if not re.fullmatch(r"[!-~]+", token):
+        raise InputError(f"the token must be ASCII with no spaces: check SEALEGS_TOKEN and {path}")
+    return token
+
+
+def derive(token: str, purpose: str) -> str:
+    """A secret for one purpose, from which the token cannot be recovered."""
+    return hmac.new(token.encode(), purpose.encode(errors="replace"), "sha256").hexdigest()[:32]
+
+
+def same(offered: str, secret: str) -> bool:
+    """Compare in constant time."""
+    return hmac.compare_digest(offered.encode(errors="replace"), secret.encode())
+
+
+def sign_in_link(url: str, token: str) -> str:
+    """A link that signs a browser in. It expires, because a printed link ends up in logs."""
+    until = int(time.time()) + LINK_S
+    return f"{url}/login?until={until}&code={derive(token, f'link {until}')}"
+
+
+def link_is_valid(token: str, until: str, code: str) -> bool:
+    """Whether these are the parts of a `sign_in_link` that has not expired."""
+    return same(code, derive(token, f"link {until}")) and int(until) > time.time()

@@ -9,7 +9,7 @@ from .types import CALIBRATION_S, HOP_S, RATE_HZ, SPAN_S, Array, InputError, Swa
 from .windows import NO_WINDOWS, Pause, Windower, Windows, velocity_filter
 
 SHORTEST_S = 20.0
-RESTLESS_MM_S = 45.0
+RESTLESS_MM_S = 35.0
 BATCH = 4096  # rows at a time, which bounds memory on long recordings
 
 

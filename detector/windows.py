@@ -124,7 +124,7 @@ def _board(t_s: Array, spans: Array) -> Windows:
         {
             Pause.EMPTY: (low[:, 2] < EMPTY_KG) | (widest > 800),
             Pause.FLAT: (widest < 0.2) | (extent[:, :2].min(axis=1) < 0.005),
-            Pause.SPIKE: (bend.max(axis=1) > np.maximum(3, 8 * usual_bend)) | (usual_bend > 10),
+            Pause.SPIKE: (bend.max(axis=1) > np.maximum(3, 16 * usual_bend)) | (usual_bend > 10),
             Pause.LOAD: extent[:, 2] > 0.12 * mean[:, 2],
             Pause.STEP: (extent[:, 0] > 120) & (sideways > 500),
             Pause.SHIFT: (widest > 60) | (np.abs(shift[:, :2]).max(axis=1) > 30),

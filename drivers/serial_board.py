@@ -33,9 +33,7 @@ class SerialBoard(Source):
                     data += port.read(port.in_waiting)
                 except OSError:
                     raise InputError(f"{self._port} was unplugged: waiting for it to come back") from None
-                batch = parser.feed(data)
-                if len(batch.rows) or batch.dropped:
-                    yield batch
+                yield parser.feed(data)
                 if data and parser.unread > UNREADABLE_BYTES:
                     yield Fault(f"{self._port} sends no readable line: is its baud rate {BAUD}, and its format right?")
                 if parser.unread > UNREADABLE_BYTES or (len(data) < 1024 and parser.step_s < 0.008):

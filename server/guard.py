@@ -9,11 +9,13 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from .config import Config
+from .pairing import is_paired
 from .tokens import derive, link_is_valid, same
 
 COOKIE = "sealegs"
 LARGEST_BODY = 65536
 PUBLIC = re.compile(r"/healthz")
+LIVE = re.compile(r"/v1/stations/([^/]+)/live")
 LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 
 
@@ -51,6 +53,9 @@ class Guard:
                 request, by_token or link_is_valid(self._token, query.get("until", ""), query.get("code", ""))
             )
         if by_token or same(request.cookies.get(COOKIE, ""), self._cookie) or PUBLIC.fullmatch(path):
+            return None
+        if request.scope["type"] == "websocket" and (live := LIVE.fullmatch(path)) and is_paired(live[1], bearer):
+            request.state.pairing = bearer
             return None
         return _refuse(401, "Send the token as 'Authorization: Bearer ...'; `sealegs token` prints it")
 

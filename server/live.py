@@ -10,6 +10,7 @@ from sealegs.detector.types import InputError, as_rows
 from sealegs.drivers.source import Batch, Worn
 
 from .outbox import Outbox
+from .pairing import is_paired
 from .protocol import INCOMING, Error, Headset, Samples, Wearer
 from .routes import StationAt
 from .settings import explain
@@ -30,7 +31,9 @@ async def live(socket: WebSocket, station: StationAt) -> None:
     outbox = Outbox()
     outbox.put(station.status().model_dump_json())
     station.clients.add(outbox)
-    sender = asyncio.create_task(_send(socket, outbox))
+    tasks = [asyncio.create_task(_send(socket, outbox))]
+    if pairing := getattr(socket.state, "pairing", None):
+        tasks.append(asyncio.create_task(_close_when_revoked(socket, station, pairing)))
     try:
         while (event := await socket.receive())["type"] == "websocket.receive":
             try:
@@ -40,7 +43,8 @@ async def live(socket: WebSocket, station: StationAt) -> None:
             await asyncio.sleep(0)  # a burst from one client must not starve the others
     finally:
         station.leave(outbox)
-        sender.cancel()
+        for task in tasks:
+            task.cancel()
 
 
 def _act(station: Station, text: str | bytes, client: Outbox) -> None:
@@ -55,6 +59,12 @@ def _act(station: Station, text: str | bytes, client: Outbox) -> None:
             station.handle(Worn(message.on), client)
         case Wearer():
             station.new_wearer(message)
+
+
+async def _close_when_revoked(socket: WebSocket, station: Station, pairing: str) -> None:
+    while is_paired(station.id, pairing):
+        await asyncio.sleep(1)
+    await socket.close(1008, "this pairing was revoked")
 
 
 async def _send(socket: WebSocket, outbox: Outbox) -> None:

@@ -86,5 +86,19 @@ class Samples(_Sent):
     rows: list[list[float | None]] = Field(max_length=20_000, description="A garbled row is dropped and counted.")
 
 
-Incoming = Headset | Wearer | Samples
+class Report(_Sent):
+    """The wearer's own rating."""
+
+    type: Literal["report"] = "report"
+    fms: float = Field(ge=0, le=20, description="From 0 (no sickness) to 20 (frank sickness).", examples=[4])
+
+
+class Mark(_Sent):
+    """A note in the recording."""
+
+    type: Literal["mark"] = "mark"
+    text: str = Field(max_length=500, description="What happened.", examples=["Entered the tunnel"])
+
+
+Incoming = Headset | Wearer | Samples | Report | Mark
 INCOMING: TypeAdapter[Incoming] = TypeAdapter(Annotated[Incoming, Field(discriminator="type")])

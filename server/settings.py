@@ -10,7 +10,8 @@ from sealegs.detector.evidence import THRESHOLDS, Sensitivity
 from sealegs.detector.types import CALIBRATION_S, InputError, Model
 
 FORMAT = 1
-StationId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$", examples=["default"])]
+STATION_ID = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$"
+StationId = Annotated[str, Field(pattern=STATION_ID, examples=["default"])]
 
 
 def explain(problems: list[Any]) -> str:

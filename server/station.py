@@ -75,7 +75,7 @@ class Station:
     def calibrate(self) -> None:
         """Start or restart calibration. On a board it need not wait for the headset."""
         self._calibrate()
-        self.session.early = self._headset is False and self._signal == "board"
+        self.session.early = self._headset is False
         self.publish()
 
     def cancel_calibration(self) -> None:
@@ -195,11 +195,17 @@ class Station:
             raise InputError(f"this station's {signal} samples already come from another sender")
         feed.sender = sender
         if self.session.signal != self._signal:
+            early = self.session.early
             self._begin(self.session.wearer, calibrate=self.session.started)
+            self.session.early = early
         rows, station_s = feed.accept(batch, now_s)
         if len(rows) and signal == "motion":
             self._ride = (float(intensity(rows).mean()), now_s)
-        elif len(rows) and signal == self._signal and (self._headset is not False or self.session.early):
+        elif (
+            len(rows)
+            and signal == self._signal
+            and (self._headset is not False or (self.session.early and signal == "board"))
+        ):
             ride = self._ride[0] if now_s - self._ride[1] < SILENT_S else 0.0
             self._sway(np.column_stack([rows, np.full(len(rows), ride), station_s]), now_s)
 

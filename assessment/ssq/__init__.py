@@ -1,0 +1,1 @@
+"""SSQ prediction from video and physiology, after Lee et al."""

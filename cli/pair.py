@@ -1,0 +1,40 @@
+"""`sealegs pair`."""
+
+import socket
+import sys
+from contextlib import suppress
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+def pair(
+    station: Annotated[str, Argument(help="The station's id, such as default.")],
+    url: Annotated[str | None, Option(help="The service as the headset reaches it: http://ADDRESS:8765.")] = None,
+    revoke: Annotated[bool, Option("--revoke", help="Withdraw all of the station's pairings instead.")] = False,
+) -> None:
+    """Print the string that connects a headset or another PC to one station."""
+    import re
+
+    from sealegs.detector.types import InputError
+    from sealegs.server import pairing
+    from sealegs.server.settings import STATION_ID
+
+    if not re.fullmatch(STATION_ID, station):
+        raise InputError("a station's id is up to 40 letters, digits, - and _")
+    if revoke:
+        print(f"Pairings revoked: {pairing.revoke(station)}")
+        return
+    if url is None:
+        url = f"http://{_own_address()}:8765"
+        print("Start the service with --host 0.0.0.0. If this address is wrong, give --url.", file=sys.stderr)
+    if not re.fullmatch(r"https?://[^/#\s]+/?", url):
+        raise InputError("--url must look like http://192.168.1.20:8765")
+    print(f"ws{url.removeprefix('http').rstrip('/')}/v1/stations/{station}/live#{pairing.pair(station)}")
+
+
+def _own_address() -> str:
+    name = socket.gethostname()
+    with suppress(OSError, StopIteration):
+        return next(address for address in socket.gethostbyname_ex(name)[2] if not address.startswith("127."))
+    return name

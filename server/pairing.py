@@ -1,0 +1,38 @@
+"""Revocable tokens that open one station's live socket and nothing else. Only their hashes are kept."""
+
+import hashlib
+import secrets
+from pathlib import Path
+
+from .tokens import user_folder
+
+
+def pair(station: str) -> str:
+    """Make a token for a station."""
+    token = secrets.token_urlsafe(16)
+    record = _record(station, token)
+    user_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    record.parent.mkdir(exist_ok=True)
+    record.touch()
+    return token
+
+
+def is_paired(station: str, token: str) -> bool:
+    """Whether the token opens this station."""
+    return _record(station, token).exists()
+
+
+def revoke(station: str) -> int:
+    """Withdraw all of a station's tokens, and return how many there were."""
+    records = list((user_folder() / "pairings").glob(f"{_hash(station)}-*"))
+    for record in records:
+        record.unlink()
+    return len(records)
+
+
+def _record(station: str, token: str) -> Path:
+    return user_folder() / "pairings" / f"{_hash(station)}-{_hash(token)}"
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]

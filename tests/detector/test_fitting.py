@@ -1,0 +1,78 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+from sealegs.detector import Baseline, InputError, calibrate, fitting, replay
+from sealegs.detector.calibration import gather
+from sealegs.detector.network import NETWORKS
+from sealegs.detector.pretraining import export_graph, pretrain
+from support import ROOT
+from support.signals import sway
+
+
+@pytest.fixture(params=list(NETWORKS))
+def model(request, monkeypatch):
+    monkeypatch.setattr(fitting, "PAPER_EPOCHS", 20)
+    return request.param
+
+
+def test_the_live_scorer_agrees_with_pytorch(model):
+    fitted, windows = calibrate(sway(60), model=model), gather(sway(60, seed=1, gain=2), "board")
+    network = NETWORKS[model]()
+    network.load_state_dict({name: torch.tensor(array) for name, array in fitted.weights.items()})
+    np.testing.assert_allclose(
+        fitted.measure(windows)[1], fitting.log_loss(network, fitted.profile, windows), atol=1e-4
+    )
+
+
+def test_a_fit_is_repeatable_survives_saving_and_reports_progress(model):
+    shares = []
+    fitted = calibrate(sway(60), model=model, progress=shares.append)
+    again = Baseline.from_bytes(calibrate(sway(60), model=model).to_bytes())
+    assert replay(fitted, sway(10, seed=1)) == replay(again, sway(10, seed=1))
+    assert shares == sorted(shares)
+    assert shares[-1] == 1
+
+
+def test_tripled_sway_alerts_and_normal_sway_does_not(model):
+    fitted = calibrate(sway(60), model=model)
+    assert replay(fitted, sway(30, seed=1, gain=3)).alerts
+    assert not replay(fitted, sway(30, seed=1)).alerts
+
+
+def test_the_shipped_graph_is_the_pytorch_models(model):
+    import onnx
+
+    fresh, shipped = (
+        onnx.load_from_string(export_graph(model)),
+        onnx.load(ROOT / f"detector/weights/{model}.onnx", load_external_data=False),
+    )
+    assert [node.op_type for node in fresh.graph.node] == [node.op_type for node in shipped.graph.node]
+
+
+def test_the_weights_are_the_wearers_own(baseline):
+    start = Baseline.population("board").weights
+    assert all((baseline.weights[name] != start[name]).any() for name in start)
+
+
+def test_pretraining_gives_a_population_that_detects():
+    population = pretrain(
+        [[sway(60, seed=seed), sway(60, seed=seed + 9, gain=1.2)] for seed in range(3)], "board", steps=30
+    )
+    fitted = fitting.fit(gather(sway(60, seed=5), "board"), "board", population=population)
+    assert replay(fitted, sway(30, seed=6, gain=3)).alerts
+
+
+def test_other_files_are_not_taken_for_a_model():
+    with pytest.raises(InputError, match="not a Sealegs model"):
+        Baseline.from_bytes(b"time_s,lr_mm")
+
+
+def test_the_live_process_loads_neither_pytorch_nor_scipy():
+    check = (
+        "import sys, sealegs.server.launch, sealegs.drivers.spec; sys.exit(bool({'torch', 'scipy'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0

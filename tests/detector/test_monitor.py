@@ -1,0 +1,137 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sealegs.detector import Monitor, calibrate, replay
+from sealegs.detector.windows import Pause
+from support import shared
+from support.signals import head, motion, sway
+
+
+def pauses(result):
+    return {reading.pause for reading in result.readings} - {None}
+
+
+def bump(rows, start_s, rise_s, hold_s):
+    """From 0 smoothly to 1 and back."""
+    ramp = np.interp(rows[:, 0], np.cumsum([start_s, rise_s, hold_s, rise_s]), [0, 1, 1, 0])
+    return (1 - np.cos(np.pi * ramp)) / 2
+
+
+@given(st.lists(st.integers(0, 900), max_size=60), st.sampled_from([20, 40, 100]), st.integers(0, 9), st.booleans())
+def test_scores_do_not_depend_on_chunking(baseline, head_baseline, cuts, rate_hz, seed, use_head):
+    random = np.random.default_rng(seed)
+    rows = (head if use_head else sway)(22.5, gain=3, seed=1)
+    rows[:, 0] = (np.arange(900) + random.uniform(-0.3, 0.3, 900) * (seed % 2)) / rate_hz
+    rows[600:, 0] += random.choice([0, 0.2, 5, -50])
+    rows[random.integers(900), 0] = 1e6
+    rows[random.integers(900), 1] = np.nan
+    fitted = head_baseline if use_head else baseline
+    whole, monitor = Monitor(fitted).push(rows), Monitor(fitted)
+    pieces = [reading for part in np.split(rows, sorted(cuts)) for reading in monitor.push(part)]
+    assert any(reading.score for reading in whole)
+    assert [(r.t_s, r.level, r.pause) for r in pieces] == [(r.t_s, r.level, r.pause) for r in whole]
+    np.testing.assert_allclose(*(np.array([r[1:3] for r in each], float) for each in (pieces, whole)), 1e-4, 1e-6)
+
+
+def test_an_alert_begins_once_and_ends_once(baseline):
+    rows = sway(120, seed=1)
+    rows[:, 1:3] *= 1 + 2 * bump(rows, 20, 1, 20)[:, None]
+    [(start_s, end_s)] = replay(baseline, rows).alerts
+    assert 20 < start_s < 30
+    assert 42 < end_s < 100
+
+
+def test_where_the_wearer_stands_does_not_matter(baseline):
+    here, there = (replay(baseline, sway(20, gain=2) + [0, offset, -offset, 0]) for offset in (0, 90))
+    assert here.peak == pytest.approx(there.peak, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("pause", "column", "size", "rise_s", "hold_s"),
+    [
+        (Pause.SHIFT, 2, 50, 1, 4),
+        (Pause.SHIFT, 1, 70, 0.6, 1),
+        (Pause.STEP, 1, 150, 0.3, 0.3),
+        (Pause.LOAD, 3, -15, 0.4, 0.1),
+        (Pause.EMPTY, 3, -70, 0.3, 3),
+        (Pause.SPIKE, 2, 25, 0.025, 0),
+    ],
+)
+def test_deliberate_movement_pauses_with_its_reason_and_never_slows(baseline, pause, column, size, rise_s, hold_s):
+    rows = sway(60, seed=1)
+    rows[:, column] += size * sum(bump(rows, start_s, rise_s, hold_s) for start_s in (10, 25, 40))
+    result = replay(baseline, rows)
+    assert pause in pauses(result)
+    assert min(result.speeds) == 1
+    assert result.scored_fraction > 0.5
+
+
+@pytest.mark.parametrize("column", [1, 2])
+def test_large_sway_does_not_hide_behind_the_pause(baseline, column):
+    rows = sway(40, seed=1)
+    rows[:, column] += 70 * np.sin(2 * np.pi * 0.4 * rows[:, 0])
+    assert replay(baseline, rows).alerts[0][0] < 25
+
+
+def test_a_frozen_sensor_is_not_a_calm_wearer(baseline):
+    result = replay(baseline, sway(20, gain=0))
+    assert (result.scored_fraction, pauses(result)) == (0, {Pause.FLAT})
+
+
+def test_another_weight_is_not_scored(baseline):
+    assert pauses(replay(baseline, sway(20, kg=90))) == {Pause.BODY}
+
+
+@pytest.mark.parametrize("weighs", [True, False])
+def test_a_real_step_on_and_off_pauses_at_both_ends(weighs):
+    first, second = (np.loadtxt(shared(f"sway/bds/p001/BDS0000{n}.csv"), delimiter=",", skiprows=1) for n in (1, 2))
+    wii = np.loadtxt(shared("board-files/wii-recorder.txt"), skiprows=1)[:, [0, 1, 2, 7]] * [1, 10, 10, 1]
+    middle = np.column_stack([second + [9, 0, 0], np.full(len(second), 71.7)])
+    rows = np.concatenate([wii[wii[:, 0] < 9], middle, wii[wii[:, 0] > 174] - [105, 0, 0, 0]])
+    result = replay(calibrate(first), rows[:, : 3 + weighs])
+    scored = [reading.t_s for reading in result.readings if not reading.pause]
+    assert 9 < scored[0] < 12
+    assert 68 < scored[-1] < 70
+    assert len(scored) > 560
+    assert not result.alerts
+
+
+def test_swaying_with_the_scene_is_allowed_for_but_a_larger_change_is_not(baseline):
+    assert replay(baseline, sway(60, seed=1, gain=1.7)).alerts
+    assert min(replay(baseline, sway(60, seed=1, gain=1.7), motion=motion(60)).speeds) == 1
+    assert replay(baseline, sway(60, seed=1, gain=4), motion=motion(60)).alerts
+
+
+def test_sway_that_outlasts_the_ride_counts(baseline):
+    assert replay(baseline, sway(90, seed=1, gain=1.8), motion=motion(30)).alerts[0][0] > 35
+
+
+def test_sway_that_grows_over_the_ride_counts(baseline):
+    steady, growing = sway(180, seed=1, gain=2), sway(180, seed=1)
+    growing[:, 1:3] *= 1 + bump(growing, 70, 10, 200)[:, None]
+    assert not replay(baseline, steady, motion=motion(180)).alerts
+    assert replay(baseline, growing, motion=motion(180)).alerts
+
+
+def test_a_swaying_head_alerts_whichever_way_it_faces(head_baseline):
+    rows = head(40, seed=1, gain=3)
+    turned = np.column_stack([rows[:, [0, 3, 2]], -rows[:, 1], rows[:, 4], (rows[:, 5] + 90) % 360, rows[:, 6]])
+    assert replay(head_baseline, rows).alerts == replay(head_baseline, turned).alerts != []
+
+
+@pytest.mark.parametrize(
+    ("pause", "column", "size", "rise_s"),
+    [(Pause.LOOKING, 5, 80, 1), (Pause.WALKING, 3, 2, 3), (Pause.CROUCH, 2, -0.4, 1), (Pause.SPIKE, 1, 3, 0.025)],
+)
+def test_looking_walking_crouching_and_recentring_are_not_evidence(head_baseline, pause, column, size, rise_s):
+    rows = head(60, seed=1)
+    rows[:, column] += size * (bump(rows, 10, rise_s, 4) + bump(rows, 35, rise_s, 4))
+    result = replay(head_baseline, rows)
+    assert pause in pauses(result)
+    assert not result.alerts
+
+
+def test_lost_tracking_is_not_a_calm_head(head_baseline):
+    assert pauses(replay(head_baseline, head(10, gain=0))) == {Pause.FLAT}

@@ -1,0 +1,38 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sealegs.detector.timeline import Timeline
+
+
+def rows(times):
+    return np.array([[time, index, 0, np.nan] for index, time in enumerate(times)], float).reshape(-1, 4)
+
+
+def test_a_lone_jump_a_repeat_and_nan_are_dropped_and_counted():
+    timeline = Timeline("board")
+    kept = timeline.push(rows([0, 0.025, 9999, 0.05, 0.05, np.nan, -70, 0.075]))
+    assert kept[:, 0].tolist() == [0, 0.025, 0.05, 0.075]
+    assert (timeline.dropped, timeline.jumps) == (4, 0)
+
+
+def test_a_real_gap_is_kept():
+    assert Timeline("board").push(rows([0, 0.025, 60, 60.025]))[:, 0].tolist() == [0, 0.025, 60, 60.025]
+
+
+def test_a_restarted_clock_goes_on_from_where_it_was_plus_the_silence():
+    timeline = Timeline("board")
+    timeline.push(rows([99.5, 100]))
+    assert not len(timeline.push(rows([0]), silence_s=7))
+    assert timeline.push(rows([0.5]), silence_s=0.5)[:, 0].tolist() == [107, 107.5]
+    assert timeline.dropped == 0
+
+
+@given(st.lists(st.one_of(st.floats(0, 6), st.floats()), max_size=40), st.integers(1, 7))
+def test_time_never_falls_and_chunking_changes_nothing(times, size):
+    whole, pieces = Timeline("board"), Timeline("board")
+    expected = whole.push(rows(times))
+    found = [pieces.push(rows(times)[start : start + size]) for start in range(0, len(times) + 1, size)]
+    np.testing.assert_array_equal(np.concatenate(found), expected)
+    assert (np.diff(expected[:, 0]) > 0).all()
+    assert pieces.dropped == whole.dropped >= len(times) - len(expected) - 1

@@ -1,0 +1,45 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sealegs.drivers.lines import LineParser
+from sealegs.drivers.simulator import serial_lines
+from support.signals import sway
+
+NAN = np.nan
+
+
+@pytest.mark.parametrize(
+    ("data", "rows", "dropped"),
+    [
+        (b"25,1.5,-2,70\r\n", [[0.025, 1.5, -2, 70]], 0),
+        (b"25, 1.5, -2\n", [[0.025, 1.5, -2, NAN]], 0),
+        (b"1,2\n3,4\n", [[0, 1, 2, NAN], [0.025, 3, 4, NAN]], 0),
+        (b"Board v2\n\xff\x00\n0,1,2\n", [[0, 1, 2, NAN]], 2),
+        (b"0,1,2\n251,2\n50,1,2\n", [[0, 1, 2, NAN], [0.05, 1, 2, NAN]], 1),
+        (b"0,1,2\n" + b"1" * 300 + b",1,2\n", [[0, 1, 2, NAN]], 1),
+    ],
+)
+def test_lines(data, rows, dropped):
+    batch = LineParser().feed(data)
+    np.testing.assert_array_equal(batch.rows, rows)
+    assert batch.dropped == dropped
+
+
+def test_half_a_first_line_does_not_fix_the_format():
+    rows = LineParser().feed(b"5,2\n1000,1,2\n1025,1,2\n1050,1,2\n").rows
+    assert rows[1:, 0].tolist() == [1, 1.025, 1.05]
+
+
+@given(st.binary(max_size=600), st.lists(st.integers(0, 2000), max_size=20))
+def test_any_bytes_split_anywhere_give_the_same_samples_and_the_stream_recovers(junk, cuts):
+    data, parser = junk + b"\n" + serial_lines(sway(1)), LineParser()
+    edges = [0, *sorted(cuts), len(data) + 2000]
+    pieces = [parser.feed(data[start:end]) for start, end in pairwise(edges)]
+    whole = LineParser().feed(data)
+    np.testing.assert_array_equal(np.concatenate([piece.rows for piece in pieces]), whole.rows)
+    np.testing.assert_allclose(whole.rows[-40:], sway(1), atol=1e-3)
+    assert sum(piece.dropped for piece in pieces) == whole.dropped

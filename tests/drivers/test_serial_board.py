@@ -1,0 +1,79 @@
+import threading
+import tracemalloc
+from contextlib import closing
+
+import pytest
+
+from sealegs.drivers.lines import LineParser
+from sealegs.drivers.serial_board import SerialBoard
+from sealegs.drivers.simulator import serial_lines
+from sealegs.drivers.source import Batch, Fault
+from support.board import FakeBoard
+from support.signals import sway
+
+
+@pytest.fixture
+def board(tmp_path):
+    with FakeBoard(tmp_path) as board:
+        yield board
+
+
+def open_updates(board, source=None):
+    """The source's updates, once it has the port open: opening discards what was sent before."""
+    updates = (source or SerialBoard(str(board.port))).updates(threading.Event())
+    assert isinstance(next(updates), Batch)
+    return closing(updates)
+
+
+def next_rows(updates):
+    return next(update.rows for update in updates if isinstance(update, Batch) and len(update.rows))
+
+
+def next_fault(updates):
+    return next(update.reason for update in updates if isinstance(update, Fault))
+
+
+def test_a_line_split_by_a_pause_is_one_sample(board):
+    with open_updates(board) as updates:
+        board.write(b"1.2,-3")
+        assert not len(next(updates).rows)
+        board.write(b".4\n")
+        assert next_rows(updates)[:, 1:3].tolist() == [[1.2, -3.4]]
+
+
+def test_a_fast_stream_is_read_in_blocks(board):
+    with open_updates(board) as updates:
+        board.write(serial_lines(sway(3)))
+        assert len(next_rows(updates)) > 50
+
+
+def test_endless_bytes_suggest_the_baud_rate(board):
+    with open_updates(board) as updates:
+        board.write(b"\xf8\x80" * 1000)
+        assert "baud rate" in next_fault(updates)
+
+
+def test_endless_bytes_take_bounded_memory():
+    parser = LineParser()
+    tracemalloc.start()
+    for _ in range(2000):
+        parser.feed(b"\xf8" * 4096)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 200_000
+
+
+def test_a_second_program_is_told_that_the_port_is_in_use(board):
+    with open_updates(board), closing(SerialBoard(str(board.port)).updates(threading.Event())) as second:
+        assert "in use" in next_fault(second)
+
+
+def test_it_reports_unplugging_and_resumes(board):
+    with open_updates(board) as updates:
+        board.unplug()
+        assert "unplugged" in next_fault(updates)
+        assert "plugged in?" in next_fault(updates)
+        board.plug()
+        assert isinstance(next(updates), Batch)
+        board.write(b"Starting...\n0,1,2\n")
+        assert next_rows(updates)[:, :3].tolist() == [[0, 1, 2]]

@@ -1,0 +1,122 @@
+"""The whole loop, through a real server process."""
+
+import signal
+import time
+
+import numpy as np
+import psutil
+import pytest
+
+from sealegs.drivers.simulator import serial_lines
+from support import sealegs, shared
+from support.board import FakeBoard
+from support.signals import head, sway
+
+
+def recording(number, start_s):
+    rows = np.loadtxt(shared(f"sway/bds/p001/BDS{number:05}.csv"), delimiter=",", skiprows=1)
+    return serial_lines(np.column_stack([rows + [start_s, 0, 0], np.full(len(rows), np.nan)]))
+
+
+def test_a_real_persons_sway_goes_in_by_serial_and_a_slowdown_comes_out(serve, tmp_path):
+    with FakeBoard(tmp_path) as board:
+        server = serve("--source", f"serial:{board.port}")
+        with server.client() as client:
+            client.send("headset", on=True)
+            client.until(state="calibrating")
+            board.write(recording(1, 0))
+            client.until(state="monitoring")
+            board.write(b"garbled\n1,nan,3\n" + recording(2, 60))
+            calm = client.until(lambda status: status["t_s"] > 119.8)
+            assert (calm["level"], calm["comfort"]["speed"], calm["signals"]["board"]["dropped"]) == ("normal", 1, 2)
+            assert all(message["type"] == "status" for message in client.seen)
+
+            board.write(recording(10, 120))
+            alert = client.until(kind="alert")
+            assert alert["active"]
+            assert 120 < alert["t_s"] < 135
+            client.seen.clear()
+            client.until(lambda status: status["t_s"] > 179.8)
+            speeds = [status["comfort"]["speed"] for status in client.seen]
+            assert speeds == sorted(speeds, reverse=True)
+            assert speeds[0] > speeds[-1] == 0.4
+
+            assert server.http.patch("/v1/stations/default/settings", json={"threshold": 2.5}).status_code == 200
+            client.until(threshold=2.5, timeout=0.4)
+
+            board.unplug()
+            fault = client.until(lambda status: "unplugged" in (status["reason"] or ""))
+            assert (fault["state"], fault["score"]) == ("fault", None)
+            board.plug()
+            while client.until()["state"] != "monitoring":
+                board.write(b"Board starting\n" + recording(2, 0))
+            assert client.seen[-1]["t_s"] > 180
+
+
+def test_stations_share_nothing(server):
+    with server.client("one") as one, server.client("two") as two:
+        one.play(sway(60))
+        two.play(head(30), "head")
+        assert one.play(sway(20, start=60, gain=3))["level"] == "alert"
+        assert two.play(head(20, start=30, seed=1), "head")["level"] == "normal"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("not json", "Invalid JSON"),
+        (b"\xff\x00", "Invalid JSON"),
+        ('{"type": "dance"}', "dance"),
+        ('{"type": "headset", "on": "yes"}', "headset.on"),
+        ('{"type": "samples", "signal": "board", "rows": [[1, 2]]}', "time_s, lr_mm"),
+        ('{"type": "samples", "signal": "board", "rows": [[1, 2, 3], [1]]}', "time_s, lr_mm"),
+        ('{"type": "samples", "signal": "nose", "rows": []}', "signal"),
+    ],
+)
+def test_a_malformed_message_gets_its_cause_and_the_socket_goes_on(server, text, cause):
+    with server.client("errors") as client:
+        client.socket.send(text)
+        assert cause in client.until(kind="error")["message"]
+        assert client.until()["state"] == "idle"
+
+
+def test_a_dead_worker_is_replaced_and_an_idle_one_exits(serve):
+    server = serve()
+    parent = psutil.Process(server.process.pid)
+    with server.client() as client:
+        client.send("headset", on=True)
+        client.until(lambda _: parent.children())
+        parent.children()[0].kill()
+        assert client.play(sway(60))["state"] == "monitoring"
+        client.until(lambda _: not parent.children(), timeout=10)
+
+
+def test_the_papers_fit_shows_progress_and_holds_up_no_other_station(server):
+    with server.client("paper") as slow, server.client("quick") as quick:
+        server.http.patch("/v1/stations/paper/settings", json={"model": "paper"})
+        slow.samples(sway(60))
+        slow.until(lambda status: status["reason"] not in (None, "Fitting the model: 0%") and status["progress"] == 1)
+        assert quick.play(sway(60))["state"] == "monitoring"
+        assert server.http.get("/v1/stations/paper").json()["state"] == "calibrating"
+        assert server.http.delete("/v1/stations/paper/calibration").json()["progress"] is None
+
+
+def test_ctrl_c_ends_it_promptly_with_a_stalled_client_and_leaves_no_worker(serve):
+    if not psutil.POSIX:
+        pytest.skip("needs to send Ctrl-C to one process")
+    server = serve()
+    with server.client(max_queue=1, close_timeout=0) as stalled, server.client() as client:
+        assert stalled.until()
+        client.play(sway(600))
+        client.send("wearer")
+        client.until(state="calibrating")
+        workers, start = psutil.Process(server.process.pid).children(), time.monotonic()
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(10) == 0
+        assert time.monotonic() - start < 2
+        assert not any(worker.is_running() for worker in workers)
+
+
+def test_a_port_or_data_folder_in_use_is_named(server, tmp_path):
+    assert "is in use" in sealegs("serve", "--port", server.port, "--data-dir", tmp_path, expect=2)
+    assert "another Sealegs" in sealegs("serve", "--port", 0, "--data-dir", server.data_dir, expect=2)

@@ -1,0 +1,193 @@
+import pytest
+
+from sealegs.detector import InputError
+from sealegs.drivers.source import Batch
+from sealegs.server.protocol import Wearer
+from support.rig import Rig
+from support.signals import head, sway
+
+
+def test_headset_on_calibrates_with_rising_progress_and_unknowns_as_null():
+    rig = Rig()
+    assert rig.status.state == "idle"
+    rig.headset(True)
+    status = rig.stand(10)
+    assert (status.state, status.loss, status.score, status.level) == ("calibrating", None, None, None)
+    assert status.progress == pytest.approx(0.5, abs=0.03)
+    status = rig.stand(15)
+    assert (status.state, status.level, status.progress, status.comfort.speed) == ("monitoring", "normal", None, 1)
+
+
+def test_stepping_on_starts_calibration_where_nobody_reports_the_headset():
+    rig = Rig()
+    status = rig.stand(5, kg=0)
+    assert (status.state, status.reason) == ("idle", "Nobody is on the board")
+    assert rig.stand(10).progress == pytest.approx(0.5, abs=0.03)
+
+
+def test_stepping_on_does_not_start_it_while_the_headset_is_known_to_be_off():
+    rig = Rig()
+    rig.headset(False)
+    assert rig.stand(10).state == "idle"
+
+
+def test_a_baseline_asked_for_before_the_headset_goes_on_is_kept():
+    rig = Rig()
+    rig.headset(False)
+    rig.station.calibrate()
+    assert rig.stand(10).state == "calibrating"
+    assert rig.stand(40).state == "paused"
+    rig.headset(True)
+    assert rig.stand(1).state == "monitoring"
+
+
+def test_cancel_stays_cancelled_even_during_the_fit_and_restart_starts_from_zero():
+    rig = Rig()
+    rig.hold_fits = True
+    assert rig.stand(25).progress == 1
+    rig.station.cancel_calibration()
+    rig.hold_fits = False
+    assert rig.stand(30).state == "idle"
+    rig.station.calibrate()
+    rig.stand(10)
+    rig.station.calibrate()
+    assert (rig.status.state, rig.status.progress) == ("calibrating", 0)
+
+
+def test_scores_do_not_depend_on_how_long_the_fit_takes():
+    quick, slow = Rig(), Rig()
+    slow.hold_fits = True
+    for rig in quick, slow:
+        rig.stand(21)
+        rig.stand(10, gain=2)
+        rig.finish_fits()
+    assert slow.status.score == pytest.approx(quick.status.score, rel=1e-4)
+    assert quick.status.score > 0
+
+
+def test_a_flat_signal_is_refused_and_a_good_one_is_then_accepted():
+    rig = Rig()
+    rig.headset(True)
+    status = rig.stand(25, gain=0)
+    assert status.state == "fault"
+    assert "flat" in status.reason
+    assert rig.stand(25).state == "monitoring"
+
+
+def test_sway_raises_one_alert_and_slows_the_ride_until_it_passes():
+    rig = Rig().monitored()
+    status = rig.stand(20, gain=3)
+    assert (status.level, status.comfort.speed, rig.alerts) == ("alert", 0.4, [True])
+    assert status.comfort.vignette > 0
+    assert (rig.stand(90).comfort.speed, rig.alerts) == (1, [True, False])
+
+
+def test_a_new_threshold_applies_at_once_without_a_new_fit():
+    rig = Rig().monitored()
+    rig.stand(20, gain=3)
+    rig.station.configure(rig.station.settings.changed({"threshold": 50}))
+    assert (rig.status.level, rig.status.threshold, rig.alerts, rig.jobs) == ("normal", 50, [True, False], [])
+    assert rig.stand(1, gain=3).level in ("normal", None)
+
+
+@pytest.mark.parametrize("headset", [True, None])
+def test_silence_is_a_fault_that_holds_the_command_and_then_lets_go(headset):
+    rig = Rig().monitored()
+    rig.headset(headset)
+    rig.stand(20, gain=3)
+    status = rig.wait(29)
+    assert (status.state, status.score, status.level, status.comfort.speed) == ("fault", None, None, 0.4)
+    assert not status.signals["board"].ok
+    assert (rig.wait(35).comfort.speed, rig.status.state, rig.alerts) == (1, "fault", [True, False])
+
+
+def test_a_gap_pauses_until_a_whole_window_has_come():
+    rig = Rig().monitored()
+    rig.wait(1)
+    assert rig.stand(1).state == "paused"
+    assert rig.stand(2).state == "monitoring"
+
+
+@pytest.mark.parametrize(
+    ("signal", "lift_s", "change", "state"),
+    [
+        ("board", 3, {}, "monitoring"),
+        ("board", 3, {"kg": 75}, "calibrating"),
+        ("board", 15, {}, "calibrating"),
+        ("head", 3, {}, "monitoring"),
+        ("head", 3, {"height": 1.6}, "calibrating"),
+        ("head", 15, {}, "calibrating"),
+    ],
+)
+def test_after_a_lift_only_the_same_person_resumes(signal, lift_s, change, state):
+    rig = Rig(signal).monitored()
+    rig.headset(False)
+    assert rig.stand(lift_s).state == "paused"
+    rig.messages.clear()
+    rig.headset(True)
+    assert rig.stand(4, **change).state == state
+    assert any(message["score"] is not None for message in rig.messages) == (state == "monitoring")
+
+
+@pytest.mark.parametrize(
+    ("off_s", "kg", "state"), [(3, 70, "monitoring"), (3, 64, "calibrating"), (20, 70, "calibrating")]
+)
+def test_after_stepping_off_only_the_same_person_resumes(off_s, kg, state):
+    rig = Rig()
+    rig.station.new_wearer(Wearer(participant="Ann"))
+    rig.stand(25)
+    assert rig.stand(off_s, kg=0).state == "paused"
+    status = rig.stand(4, kg=kg)
+    assert (status.state, status.participant) == (state, "Ann" if state == "monitoring" else None)
+
+
+def test_a_wearer_message_starts_afresh():
+    rig = Rig().monitored()
+    rig.stand(20, gain=3)
+    rig.station.new_wearer(Wearer(participant="P2"))
+    status = rig.status
+    assert (status.state, status.comfort.speed, status.participant, rig.alerts) == (
+        "calibrating",
+        1,
+        "P2",
+        [True, False],
+    )
+
+
+def test_an_empty_station_goes_idle():
+    rig = Rig().monitored()
+    rig.station.leave(rig)
+    assert rig.wait(125).state == "idle"
+
+
+def test_a_seated_wearers_sway_is_shown_but_does_not_steer():
+    rig = Rig("head")
+    rig.station.new_wearer(Wearer(posture="seated"))
+    status = rig.monitored().stand(30, gain=4)
+    assert (status.level, status.comfort.speed, rig.alerts) == ("alert", 1, [])
+
+
+def test_sitting_down_starts_a_new_baseline_for_the_same_participant():
+    rig = Rig("head")
+    rig.station.new_wearer(Wearer(participant="Ann", posture="standing"))
+    assert rig.monitored().stand(6, height=1.2).state == "paused"
+    status = rig.stand(12, height=1.2)
+    assert (status.state, status.posture, status.participant) == ("calibrating", "seated", "Ann")
+
+
+def test_the_ride_is_allowed_for_live():
+    still, riding = Rig().monitored(), Rig().monitored()
+    assert still.stand(50, gain=1.8).level == "alert"
+    assert riding.stand(50, gain=1.8, motion=[0, 0, 1, 0, 0, 0]).level == "normal"
+
+
+def test_the_board_steers_when_there_is_one_and_each_signal_has_one_sender():
+    rig = Rig("head").monitored()
+    rig.station.handle(Batch("board", sway(1)), "relay")
+    assert (rig.status.steering, rig.status.state, set(rig.status.signals)) == (
+        "board",
+        "calibrating",
+        {"board", "head"},
+    )
+    with pytest.raises(InputError, match="another sender"):
+        rig.station.handle(Batch("head", head(1)), "second game")

@@ -1,0 +1,27 @@
+"""What the tests share."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+SEALEGS = str(Path(sys.executable).with_name("sealegs"))
+
+
+def shared(name):
+    """A path among the public recordings, or a skip."""
+    path = ROOT.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip(f"needs the recordings in ../shared/data/{name}")
+    return path
+
+
+def sealegs(*arguments, expect=0):
+    """Run the real command, and return what it printed: its one-line cause, if it was expected to refuse."""
+    done = subprocess.run([SEALEGS, *map(str, arguments)], capture_output=True, text=True, encoding="utf-8")
+    assert done.returncode == expect, done.stderr
+    if expect:
+        assert len(done.stderr.splitlines()) == 1
+    return done.stderr if expect else done.stdout

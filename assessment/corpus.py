@@ -3,10 +3,11 @@
 import csv
 from dataclasses import dataclass
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from sealegs.detector.types import Array
-from sealegs.drivers.files import read_signal
+from sealegs.drivers.files import read_ride, read_signal
 from sealegs.drivers.table import read_text
 
 
@@ -41,3 +42,11 @@ def head_people(data: Path) -> list[Person]:
     """Everyone in `head`, whose files are named PERSON-VISIT.csv."""
     visits = groupby(sorted((data / "head").glob("*.csv")), lambda path: path.stem.partition("-")[0])
     return [Person("head", [read_signal(path, "head") for path in paths], []) for _, paths in visits]
+
+
+def rated_rides(data: Path) -> list[list[Array]]:
+    """Each person's rides in `rides/rides.csv`: motion columns, then their rating."""
+    listed = sorted(csv.DictReader(read_text(data / "rides" / "rides.csv").splitlines()), key=itemgetter("person"))
+    return [
+        [read_ride(data / "rides" / ride["file"]) for ride in own] for _, own in groupby(listed, itemgetter("person"))
+    ]

@@ -5,11 +5,22 @@ from typing import Annotated
 
 import typer
 
-from . import demo, refit, replay, serve
+from . import content, demo, estimate, pair, refit, replay, serve, sessions, ssq
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (demo.demo, serve.serve, serve.token, replay.replay, refit.refit):
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+for command in (
+    demo.demo,
+    serve.serve,
+    serve.token,
+    pair.pair,
+    content.content,
+    replay.replay,
+    estimate.estimate,
+    refit.refit,
+):
     app.command()(command)
+app.add_typer(sessions.app, name="sessions")
+app.add_typer(ssq.app, name="ssq")
 
 
 def _show_version(asked: bool) -> None:
@@ -30,11 +41,16 @@ def sealegs(
 def main() -> None:
     """Run the command line."""
     try:
-        app()
+        sys.exit(app(sys.argv[1:] or ["--help"], standalone_mode=False))
+    except typer.Abort:
+        sys.exit(130)
+    except typer.TyperException as error:
+        cause = error.format_message()
     except (ValueError, OSError) as error:
         from sealegs.detector.types import InputError
 
         if not isinstance(error, InputError | OSError):
             raise
-        print(f"sealegs: {error}", file=sys.stderr)
-        sys.exit(2)
+        cause = str(error)
+    print("sealegs:", *cause.split(), file=sys.stderr)
+    sys.exit(2)

@@ -7,17 +7,23 @@ from typer import Argument, Option
 
 
 def refit(
-    data: Annotated[Path, Argument(help="A folder with sway/ and head/, laid out as in docs/detection.md.")],
+    data: Annotated[Path, Argument(help="A folder with sway/, head/ and rides/, laid out as in docs/detection.md.")],
     out: Annotated[Path, Option(help="The folder to write.")] = Path("detector/weights"),
 ) -> None:
     """Refit the shipped weights and constants."""
-    from sealegs.assessment.corpus import board_people, head_people
+    import json
+    from dataclasses import asdict
+
+    from sealegs.assessment.corpus import board_people, head_people, rated_rides
+    from sealegs.detector.estimate_fitting import fit_constants
     from sealegs.detector.network import NETWORKS
     from sealegs.detector.pretraining import export_graph, pretrain
 
     out.mkdir(parents=True, exist_ok=True)
     for model in NETWORKS:
         (out / f"{model}.onnx").write_bytes(export_graph(model))
+    constants = fit_constants([ride for person in rated_rides(data) for ride in person])
+    (out / "estimate.json").write_text(json.dumps(asdict(constants), indent=2) + "\n")
     # Only the first study's licence is known to allow shipping what is fitted on it.
     board = [person.normal for person in board_people(data) if person.study == "bds"]
     for population in (pretrain(board, "board"), pretrain([person.normal for person in head_people(data)], "head")):

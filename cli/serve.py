@@ -6,6 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
+from .shared import DataDir
+
 
 def serve(
     source: Annotated[
@@ -14,7 +16,7 @@ def serve(
     config: Annotated[Path | None, Option(metavar="FILE", help="A TOML file that lists stations.")] = None,
     host: Annotated[str | None, Option(help="The address to listen on: 127.0.0.1 unless given.")] = None,
     port: Annotated[int | None, Option(help="8765 unless given.")] = None,
-    data_dir: Annotated[Path | None, Option(help="Where settings and recordings are kept.")] = None,
+    data_dir: DataDir = None,
     model: Annotated[str | None, Option(metavar="NAME", help="compact (the default) or paper.")] = None,
 ) -> None:
     """Run the service."""
@@ -33,7 +35,7 @@ def serve(
     loaded = load_config(
         config, host=host, port=port, data_dir=data_dir, stations={"default": station} if station else None
     )
-    sources = {name: open_source(each.source) for name, each in loaded.stations.items()}
+    sources = {name: [open_source(each.source)] for name, each in loaded.stations.items()}
     secret = find_token()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     with launch(loaded, sources, secret) as service, suppress(KeyboardInterrupt):

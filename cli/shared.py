@@ -1,12 +1,29 @@
 """Options and output that several commands share."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Annotated
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
 Json = Annotated[bool, Option("--json", help="Print JSON alone.")]
+DataDir = Annotated[Path | None, Option(help="Where settings and recordings are kept.")]
+
+
+def recordings(data_dir: Path | None) -> "AbstractContextManager[Connection]":
+    """The database of a data folder that already has one."""
+    from sealegs.detector.types import InputError
+    from sealegs.server.database import NAME, opened
+    from sealegs.server.tokens import user_folder
+
+    folder = data_dir or user_folder()
+    if not (folder / NAME).exists():
+        raise InputError(f"nothing has been recorded in {folder}: give the service's --data-dir")
+    return opened(folder)
 
 
 @contextmanager

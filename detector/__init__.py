@@ -12,17 +12,30 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .baseline import Baseline
     from .comfort import Comfort, Controller
+    from .estimate import Estimator
     from .fitting import calibrate
     from .monitor import Monitor, Reading
     from .playback import Replay, replay
     from .types import InputError
 
-__all__ = ["Baseline", "Comfort", "Controller", "InputError", "Monitor", "Reading", "Replay", "calibrate", "replay"]
+__all__ = [
+    "Baseline",
+    "Comfort",
+    "Controller",
+    "Estimator",
+    "InputError",
+    "Monitor",
+    "Reading",
+    "Replay",
+    "calibrate",
+    "replay",
+]
 
 _HOMES = {
     "Baseline": "baseline",
     "Comfort": "comfort",
     "Controller": "comfort",
+    "Estimator": "estimate",
     "InputError": "types",
     "Monitor": "monitor",
     "Reading": "monitor",

@@ -17,7 +17,7 @@ from .windows import Windows, velocity_filter
 WEIGHTS = files(__package__) / "weights"
 FORMAT = 1
 SIDEWAYS_MARGIN = 1.0
-SPEED_SHARE = 0.3
+SLOW_SHARE = 0.3
 
 Floats = NDArray[np.float32]
 Weights = dict[str, Floats]
@@ -63,20 +63,21 @@ class Profile:
         """Each window's and axis's log loss, in the signal's own units, less what head turning explains."""
         errors = rebuilt - inputs
         if self.model == "compact":
-            # The error's fast part drifts least between recordings. Speed adds the slow sway that it misses.
-            fast = np.log(power(errors[:, 1:] - errors[:, :-1]))
-            log = (1 - SPEED_SHARE) * fast + SPEED_SHARE * np.log(power(inputs))
+            # The error's fast part drifts least between recordings. It misses slow sway, so that is added.
+            fast = power(errors[:, 1:] - errors[:, :-1])
+            slow = power(inputs.reshape(len(inputs), 4, WINDOW // 4, 2).sum(axis=2) * (4 / WINDOW))
+            log = (1 - SLOW_SHARE) * np.log(fast) + SLOW_SHARE * np.log(slow)
         else:
             log = np.log(power(errors))
         return np.asarray(log + 2 * np.log(self.scale) - self.fidget_slope * fidget[:, None])
 
-    def excess(self, log_loss: Array) -> Array:
-        """How far each window's log loss lies above the usual."""
-        sideways, forward = (log_loss - self.usual).T
+    def excess(self, sideways: float, forward: float, allowance: float = 0.0) -> float:
+        """How far one window's log loss lies above the usual and the ride's allowance."""
+        sideways, forward = sideways - self.usual[0], forward - self.usual[1]
         if self.signal == "head":
-            return np.asarray((sideways + forward) / 2)
+            return (sideways + forward) / 2 - allowance
         # Vision steadies people mostly forward and back; sideways sway is noisier, and counts only if large.
-        return np.asarray(np.maximum(forward, sideways - SIDEWAYS_MARGIN))
+        return max(forward - allowance, sideways - max(allowance, SIDEWAYS_MARGIN))
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,22 @@
-"""The comfort command: how far the game should ease the ride."""
+"""The comfort command: how far the game should ease the ride, and why."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from .evidence import ELEVATED
 from .types import HOLD_S
 
+Mode = Literal["adapt", "alert", "observe", "fixed", "on_off"]
+
 FULL = 1.3  # of the threshold
+EASE_FROM_FMS, FULL_AT_FMS = 8.5, 11.0
+OWN_REPORT_FMS = 6.0  # below this, a high estimate would rest on other people's figures
+REPORT_LASTS_S = 300.0
+BREAK_FMS, BREAK_AFTER_S = 15.0, 90.0
 TIGHTEN_S = 6.0  # the least time from full speed to the floor, since a jolt is itself sickening
 RELAX_S = 30.0
+RELAX_RATING_S = 120.0  # slower than reports come, so that the loop through them does not swing
+SLEW = 1 / TIGHTEN_S  # speed a second, when a mode or an override changes
 NARROWEST = 0.6
 
 
@@ -20,24 +29,90 @@ class Comfort:
     vignette: float = 0.0
 
 
-class Controller:
-    """Slows the ride smoothly as evidence builds, and gives the speed back slowly."""
+def _ramp(value: float, start: float, end: float) -> float:
+    return min(1.0, max(0.0, (value - start) / (end - start)))
 
-    def __init__(self, *, floor: float = 0.4) -> None:
-        self.floor = floor
-        self._easing = 0.0
+
+def _approach(value: float, target: float, most_down: float, most_up: float) -> float:
+    return min(value + most_up, max(value - most_down, target))
+
+
+class Controller:
+    """Turns sway evidence, the estimate and the wearer's reports into one command.
+
+    Attributes:
+        override: An operator's speed, which outranks every mode.
+        doubt_s: Time since the last evidence from sway.
+        why: The reason for acting, or None at full speed.
+    """
+
+    def __init__(self, *, mode: Mode = "adapt", floor: float = 0.4, fixed_speed: float = 0.7) -> None:
+        self.mode, self.floor, self.fixed_speed = mode, floor, fixed_speed
+        self.override: float | None = None
         self.doubt_s = 0.0
+        self.why: str | None = None
+        self._speed = 1.0
+        self._for_sway = self._for_rating = 0.0  # easing, from 0 to 1
+        self._report = self._report_age_s = 0.0
+        self._at_floor_s = 0.0
 
     @property
     def comfort(self) -> Comfort:
-        """The command now."""
-        factor = 1 - (1 - self.floor) * self._easing
-        return Comfort(factor, factor, NARROWEST * self._easing)
+        """The command now. The study's other modes change speed alone."""
+        if self.mode != "adapt":
+            return Comfort(self._speed)
+        return Comfort(self._speed, self._speed, min(NARROWEST, 1 - self._speed))
 
-    def step(self, elapsed_s: float, pressure: float | None) -> None:
-        """Advance. `pressure` is score over threshold, or None with no evidence: then hold, and later let go."""
+    @property
+    def suggest_break(self) -> bool:
+        """Whether slowing has not helped, or the wearer says that they feel very sick."""
+        return self.mode in ("adapt", "alert") and (self._at_floor_s > BREAK_AFTER_S or self._report >= BREAK_FMS)
+
+    def report(self, fms: float) -> None:
+        """Take the wearer's own rating."""
+        self._report, self._report_age_s = fms, 0.0
+
+    def step(self, elapsed_s: float, pressure: float | None, *, alert: bool = False, fms: float = 0.0) -> None:
+        """Advance.
+
+        Args:
+            pressure: Score over threshold, or None with no evidence: then sway's part holds, and later lets go.
+            alert: Whether an alert is active, for the on/off mode.
+            fms: The estimated rating.
+        """
         self.doubt_s = self.doubt_s + elapsed_s if pressure is None else 0.0
-        if pressure is None:
-            elapsed_s = min(elapsed_s, max(0.0, self.doubt_s - HOLD_S))
-        target = min(1.0, max(0.0, ((pressure or 0.0) - ELEVATED) / (FULL - ELEVATED)))
-        self._easing += max(-elapsed_s / RELAX_S, min(elapsed_s / TIGHTEN_S, target - self._easing))
+        free_s = elapsed_s if pressure is not None else min(elapsed_s, max(0.0, self.doubt_s - HOLD_S))
+        demand = _ramp(pressure or 0.0, ELEVATED, FULL)
+        self._for_sway = _approach(self._for_sway, demand, free_s / RELAX_S, free_s / TIGHTEN_S)
+
+        self._report_age_s += elapsed_s
+        if self._report_age_s > REPORT_LASTS_S:
+            self._report = 0.0
+        # Real sickness may drain more slowly than the estimate does, so a report stands until the next.
+        rating = max(fms, self._report)
+        demand = _ramp(rating, EASE_FROM_FMS, FULL_AT_FMS) if self._report >= OWN_REPORT_FMS else 0.0
+        self._for_rating = _approach(self._for_rating, demand, elapsed_s / RELAX_RATING_S, elapsed_s / TIGHTEN_S)
+
+        at_floor = max(self._for_sway, self._for_rating) > 0.95
+        self._at_floor_s = self._at_floor_s + elapsed_s if at_floor else 0.0
+        wanted, why = self._wanted(alert)
+        slew = 1.0 if self.mode == "on_off" else SLEW * elapsed_s
+        self._speed = _approach(self._speed, wanted, slew, slew)
+        self.why = why or ("Returning to full speed" if self._speed < 1 else None)
+
+    def _wanted(self, alert: bool) -> tuple[float, str | None]:
+        easing = max(self._for_sway, self._for_rating)
+        if self.override is not None:
+            return self.override, "The operator set the speed"
+        if self.mode == "fixed":
+            return self.fixed_speed, "The study's fixed speed"
+        if self.mode == "on_off" and alert:
+            return self.floor, "Sway is over the threshold"
+        if self.mode != "adapt" or not easing:
+            return 1.0, None
+        speed = self.floor + (1 - self.floor) * (1 - easing)
+        if self._for_rating > self._for_sway:
+            return speed, "The wearer's own reports show rising sickness"
+        if self.doubt_s > 1:
+            return speed, "No new evidence: " + ("holding" if self.doubt_s <= HOLD_S else "returning to full speed")
+        return speed, "Sway has changed from the wearer's baseline"

@@ -3,7 +3,7 @@
 from collections import deque
 from typing import Literal
 
-from .types import HOP_S, Level, SwaySignal
+from .types import HOP_S, Level
 
 Sensitivity = Literal["low", "default", "high"]
 
@@ -14,16 +14,15 @@ MEMORY_S = 60.0
 SUSTAINED_S = 3.0  # longer than one jolt stays in view of the rolling window
 
 # All in log loss.
-SLACK: dict[SwaySignal, float] = {"board": 0.25, "head": 0.4}  # drift between normal recordings
-CLIP = 0.6  # the most that a burst counts for
-LARGE = 0.8  # a sustained change above this lifts the clip
+SLACK = 0.3  # drift between normal recordings
+CLIP = 0.4  # the most that a burst counts for; a calm spell counts for three times as much against
+LARGE = 1.0  # a sustained change above this lifts the clip
 
 
 class Evidence:
     """A leaky, clipped CUSUM. The clip lifts for a change that lasts, so large ones are caught quickly."""
 
-    def __init__(self, signal: SwaySignal, unit: float) -> None:
-        self._slack = SLACK[signal]
+    def __init__(self, unit: float) -> None:
         self._unit = unit
         count = round(SUSTAINED_S / HOP_S)
         self._recent = deque([0.0] * count, maxlen=count)
@@ -31,9 +30,9 @@ class Evidence:
 
     def add(self, excess: float) -> float:
         """Take one window's excess and return the score."""
-        change = excess - self._slack
+        change = excess - SLACK
         self._recent.append(change)
-        rate = max(-1.5 * CLIP, min(change, CLIP)) + 3 * max(0.0, min(self._recent) - LARGE)
+        rate = max(-3 * CLIP, min(change, CLIP)) + 3 * max(0.0, min(self._recent) - LARGE)
         self.score += HOP_S * (rate / self._unit - self.score / MEMORY_S)
         self.score = min(HIGHEST_SCORE, max(0.0, self.score))
         return self.score

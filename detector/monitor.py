@@ -56,7 +56,7 @@ class Monitor:
 
     def forget(self) -> None:
         """Drop the evidence gathered so far."""
-        self._evidence = Evidence(self.baseline.profile.signal, self.baseline.profile.unit)
+        self._evidence = Evidence(self.baseline.profile.unit)
         self.level: Level = "normal"
 
     def push(self, rows: ArrayLike, *, ride: float = 0.0) -> list[Reading]:
@@ -74,11 +74,12 @@ class Monitor:
         if not len(windows):
             return []
         losses, log_loss = self.baseline.measure(windows)
-        excess = self.baseline.profile.excess(log_loss)
-        columns = (windows.t_s, losses, excess, windows.body, windows.ride, windows.pause)
+        columns = (windows.t_s, losses, log_loss, windows.body, windows.ride, windows.pause)
         return [self._read(*values) for values in zip(*(column.tolist() for column in columns), strict=True)]
 
-    def _read(self, t_s: float, loss: float, excess: float, body: float, ride: float, pause: Pause | None) -> Reading:
+    def _read(
+        self, t_s: float, loss: float, log: list[float], body: float, ride: float, pause: Pause | None
+    ) -> Reading:
         profile = self.baseline.profile
         if t_s - self._scored_s > HOLD_S:
             self.forget()
@@ -86,11 +87,11 @@ class Monitor:
             pause = None
         if not pause and profile.body is not None and abs(body - profile.body) > OTHER_BODY[profile.signal]:
             pause = Pause.BODY
-        allowance = self._allowance.step(ride, None if pause else excess)
+        allowance = self._allowance.step(ride, None if pause else profile.excess(*log))
         if pause:
             return Reading(t_s, None, None, self.level, pause)
         self._scored_s = t_s
-        score = self._evidence.add(excess - allowance)
+        score = self._evidence.add(profile.excess(log[0], log[1], allowance))
         self.level = next_level(self.level, score, self.threshold)
         return Reading(t_s, loss, score, self.level, None)
 

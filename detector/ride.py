@@ -7,7 +7,7 @@ import numpy as np
 
 from .types import HOP_S, Array
 
-MOST = 1.3  # in log loss: sway about 1.9 times as fast
+MOST = 1.2  # in log loss: sway about 1.8 times as fast
 LEAST = 0.5
 MARGIN = 0.4
 LEARN_S = 60.0

@@ -7,7 +7,9 @@ from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
 SwaySignal = Literal["board", "head"]
-Signal = Literal["board", "head", "motion"]
+Kinematic = Literal["board", "head", "motion"]
+Physiology = Literal["ecg", "heart_rate", "eda", "eeg"]  # each is time_s, then any number of channels
+Signal = Kinematic | Physiology
 Model = Literal["compact", "paper"]
 Level = Literal["normal", "elevated", "alert"]
 

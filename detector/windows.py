@@ -16,7 +16,7 @@ _UNWEIGHED = 1000.0  # stands in for NaN, which would spread through the resampl
 
 
 class Pause(StrEnum):
-    """Why a window is not evidence."""
+    """Why a window is not evidence. Recordings store each one's place here, so add only at the end."""
 
     EMPTY = "Nobody is on the board"
     FLAT = "The signal is flat: the sensor is frozen, or nobody is on it"

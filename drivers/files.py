@@ -16,6 +16,7 @@ from .table import Table, read_table
 def named_columns(table: Table, wanted: Sequence[str], *, optional: Sequence[str] = ()) -> Array:
     """The columns with these headings, however they are punctuated. A missing optional one is NaN."""
     names = [re.sub(r"[^a-z0-9]+", "_", name).strip("_") for name in table.names]
+    names = [re.sub(r"_m_s2?$|_deg_s$", "", name) for name in names]  # an export gives motion's units
     if missing := [name for name in wanted if name not in names]:
         raise InputError(f"{table.path} has no {missing[0]} column: its header must name {', '.join(wanted)}")
     present = [name for name in (*wanted, *optional) if name in names]
@@ -34,6 +35,20 @@ def read_signal(path: Path, signal: Signal) -> Array:
     """
     wanted = COLUMNS[signal][:3] if signal == "board" else COLUMNS[signal]
     return as_rows(signal, named_columns(read_table(path), wanted, optional=COLUMNS[signal][len(wanted) :]))
+
+
+def read_ride(path: Path) -> Array:
+    """A ride's motion columns, then its `fms` reports, which are NaN where there is none.
+
+    Raises:
+        InputError: A time is missing or goes back, or a report is off the scale.
+    """
+    ride = named_columns(read_table(path), COLUMNS["motion"], optional=["fms"])
+    if len(wrong := np.flatnonzero(~np.isfinite(ride[:, 0]) | (np.diff(ride[:, 0], prepend=-np.inf) < 0))):
+        raise InputError(f"{path}: time_s is missing or goes back in data row {wrong[0] + 1}")
+    if len(wrong := np.flatnonzero((ride[:, 7] < 0) | (ride[:, 7] > 20))):
+        raise InputError(f"{path}: fms is {ride[wrong[0], 7]:g} at {ride[wrong[0], 0]:g} s, and must be from 0 to 20")
+    return ride
 
 
 class FileSource(Source):

@@ -12,11 +12,12 @@ FIRST_RETRY_S, LONGEST_RETRY_S = 0.25, 2.0
 
 @dataclass(frozen=True)
 class Batch:
-    """Rows of one signal, on the source's own clock, and how many it had to drop to get them."""
+    """Rows of one signal, on the source's own clock, with how many it dropped and its battery's charge from 0 to 1."""
 
     signal: Signal
     rows: Array
     dropped: int = 0
+    battery: float | None = None
 
 
 @dataclass(frozen=True)
@@ -51,12 +52,14 @@ class Source:
 
     Attributes:
         signal: Its main signal, or None if it brings none.
+        note: What a user should know about it.
         feedback: The station keeps this current, for a source that reacts or shows it.
     """
 
     name = "client"
     signal: Signal | None = None
     simulated = False
+    note: str | None = None
     feedback = Feedback()
 
     def stream(self, stop: Event) -> Iterator[Update]:

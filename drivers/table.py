@@ -45,7 +45,23 @@ def split(line: str, separator: str | None) -> list[str]:
 
 def find_separator(lines: Sequence[str]) -> str | None:
     """The separator that most of these lines hold. A comma comes last, since it may be a decimal mark."""
-    return next((mark for mark in "\t;|," if 2 * sum(mark in line for line in lines) > len(lines)), None)
+    return next((mark for mark in "\t;|," if 2 * sum(mark in line for line in lines) >= max(1, len(lines))), None)
+
+
+def read_cells(path: Path) -> list[tuple[int, list[str]]]:
+    """The rows of a sheet that are not empty, as line number and trimmed cells.
+
+    Raises:
+        InputError: It cannot be read.
+    """
+    lines = read_text(path).splitlines(keepends=True)
+    separator = find_separator([line for line in lines[:PREAMBLE_LINES] if line.strip()][-50:]) or ","
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+    except csv.Error as error:
+        raise InputError(f"{path}, line {reader.line_num}: {error}") from None
+    return [(number, cells) for number, cells in rows if any(cells)]
 
 
 def is_number(cell: str) -> bool:

@@ -1,19 +1,27 @@
 """The web application."""
 
+import mimetypes
+import sqlite3
 from importlib.metadata import version
+from pathlib import Path
 
 from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import FileResponse, JSONResponse
 from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
 from sealegs.detector.types import InputError
 
-from . import live, routes
+from . import live, routes, session_routes
+from .archive import NotFound
 from .guard import Guard
 from .service import Service
 from .settings import explain
+
+DASHBOARD = Path(__file__).parent / "dashboard"
+mimetypes.add_type("text/javascript", ".js")  # the Windows registry often says text/plain, which browsers refuse
 
 
 def create_app(service: Service, token: str) -> FastAPI:
@@ -28,7 +36,8 @@ def create_app(service: Service, token: str) -> FastAPI:
     )
     app.state.service = service
     # The guard does the checking; this only tells readers of the schema about the token.
-    app.include_router(routes.router, dependencies=[Depends(HTTPBearer(auto_error=False))])
+    for module in (routes, session_routes):
+        app.include_router(module.router, dependencies=[Depends(HTTPBearer(auto_error=False))])
     app.include_router(live.router)
     app.add_middleware(Guard, config=service.config, token=token)
 
@@ -41,10 +50,20 @@ def create_app(service: Service, token: str) -> FastAPI:
     @app.exception_handler(RequestValidationError)
     async def refuse(_: Request, error: Exception) -> JSONResponse:
         detail = explain(list(error.errors())) if isinstance(error, RequestValidationError) else str(error)
-        return JSONResponse({"detail": detail.encode(errors="replace").decode()}, 422)
+        return JSONResponse(
+            {"detail": detail.encode(errors="replace").decode()}, 404 if isinstance(error, NotFound) else 422
+        )
 
     @app.exception_handler(OSError)
-    async def cannot_save(_: Request, error: OSError) -> JSONResponse:
-        return JSONResponse({"detail": f"Nothing was changed, because it could not be saved: {error.strerror}"}, 507)
+    @app.exception_handler(sqlite3.OperationalError)
+    async def cannot_save(_: Request, error: Exception) -> JSONResponse:
+        return JSONResponse({"detail": f"The data folder cannot be used: {getattr(error, 'strerror', error)}"}, 507)
+
+    app.mount("/static", StaticFiles(directory=DASHBOARD))
+
+    @app.get("/", include_in_schema=False)
+    async def dashboard() -> FileResponse:
+        policy = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
+        return FileResponse(DASHBOARD / "index.html", headers={"Content-Security-Policy": policy})
 
     return app

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from sealegs.detector.types import InputError
+from sealegs.detector.types import InputError, Physiology
 from sealegs.drivers.table import read_text
 
 from .settings import Settings, StationId, explain
@@ -17,6 +17,9 @@ class StationConfig(Settings):
     """A station's source, and the settings it starts with."""
 
     source: str = "client"
+    board: str | None = None
+    physiology: dict[Physiology, str] = Field(default_factory=dict)
+    lsl_outlet: bool = False
 
     @property
     def settings(self) -> Settings:
@@ -32,6 +35,9 @@ class Config(BaseModel):
     host: str = "127.0.0.1"
     port: int = Field(8765, ge=0, le=65535)
     data_dir: Path = Field(default_factory=user_folder)
+    keep_days: float | None = Field(None, gt=0, le=36500)
+    certificate: Path | None = None
+    key: Path | None = None
     allowed_hosts: list[str] = []
     allowed_origins: list[str] = []
     stations: dict[StationId, StationConfig] = {"default": StationConfig.model_validate({})}

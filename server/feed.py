@@ -1,8 +1,8 @@
 """One named signal of a station: its time repair, its clock and its health."""
 
 from sealegs.detector.timeline import Timeline
-from sealegs.detector.types import Array, Signal
-from sealegs.drivers.source import Batch
+from sealegs.detector.types import COLUMNS, Array, InputError, Signal, SwaySignal
+from sealegs.drivers.source import Batch, Source
 
 from .clock import SourceClock
 from .protocol import Health
@@ -26,6 +26,8 @@ class Feed:
         self.newest_s: float | None = None
         self.heard_s = now_s
         self.fault: str | None = None
+        self._patience_s = SILENT_S if signal in COLUMNS else 5.0  # a heart rate may come once a second
+        self._battery: float | None = None
         self._timeline = Timeline(signal)
         self._clock = SourceClock()
         self._dropped = 0
@@ -35,6 +37,7 @@ class Feed:
     def accept(self, batch: Batch, now_s: float) -> tuple[Array, Array]:
         """Return the batch's sound rows, and each one's time on the station's clock."""
         self._dropped += batch.dropped
+        self._battery = batch.battery
         jumps, silence_s = self._timeline.jumps, now_s - self.heard_s
         rows = self._timeline.push(batch.rows, silence_s=silence_s)
         if not len(rows):
@@ -42,7 +45,7 @@ class Feed:
         if self._timeline.jumps != jumps:
             self._clock.restart()
         self._counted += len(rows)
-        if self.newest_s is None or silence_s > SILENT_S:
+        if self.newest_s is None or silence_s > self._patience_s:
             self._rate_hz, self._counted, self._counting_from_s = None, 0, now_s
         elif (counted_s := now_s - self._counting_from_s) >= RATE_OVER_S:
             self._rate_hz, self._counted, self._counting_from_s = (round(self._counted / counted_s, 1), 0, now_s)
@@ -51,7 +54,9 @@ class Feed:
 
     def trouble(self, now_s: float) -> str | None:
         """Why there are no samples, or None if there are."""
-        return self.fault or (f"No {self.signal} samples are arriving" if now_s - self.heard_s > SILENT_S else None)
+        return self.fault or (
+            f"No {self.signal} samples are arriving" if now_s - self.heard_s > self._patience_s else None
+        )
 
     def health(self, now_s: float) -> Health:
         """For `status`."""
@@ -61,8 +66,42 @@ class Feed:
             ok=not trouble and self.newest_s is not None,
             reason=trouble or (rate_advice(rate_hz) if rate_hz and self.signal == "board" else None),
             rate_hz=rate_hz,
+            battery=self._battery,
             dropped=self._dropped + self._timeline.dropped,
         )
+
+
+class Feeds(dict[Signal, Feed]):
+    """A station's signals, each with one sender."""
+
+    @property
+    def steering(self) -> SwaySignal:
+        """The board if there is one."""
+        return "board" if "board" in self else "head"
+
+    def claim(self, signal: Signal, sender: object, now_s: float) -> Feed:
+        """The feed for a sender's samples.
+
+        Raises:
+            InputError: Someone else is sending that signal.
+        """
+        feed = self[signal] = self.get(signal) or Feed(signal, sender, now_s)
+        if feed.sender not in (sender, None) and (isinstance(feed.sender, Source) or not feed.trouble(now_s)):
+            raise InputError(f"this station's {signal} samples already come from another sender")
+        feed.sender = sender
+        return feed
+
+    def release(self, sender: object) -> None:
+        """Let another client take over from one that has left."""
+        for feed in self.values():
+            if feed.sender is sender:
+                feed.sender = None
+
+    def prune(self, now_s: float) -> None:
+        """Forget what clients no longer send. A device is always expected."""
+        for signal, feed in list(self.items()):
+            if not isinstance(feed.sender, Source) and feed.trouble(now_s):
+                del self[signal]
 
 
 def rate_advice(rate_hz: float) -> str | None:

@@ -14,7 +14,7 @@ from .tokens import derive, link_is_valid, same
 
 COOKIE = "sealegs"
 LARGEST_BODY = 65536
-PUBLIC = re.compile(r"/healthz")
+PUBLIC = re.compile(r"/|/healthz|/static/.*")
 LIVE = re.compile(r"/v1/stations/([^/]+)/live")
 LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 
@@ -69,7 +69,7 @@ class Guard:
     def _sign_in(self, request: HTTPConnection, allowed: bool) -> Response:
         if not allowed:
             return _refuse(401, "This link is wrong or has expired; `sealegs token --link` prints a new one")
-        response = RedirectResponse("/docs", 303)
+        response = RedirectResponse("/", 303)
         secure = request.scope["scheme"] == "https"
         response.set_cookie(COOKIE, self._cookie, 30 * 86400, httponly=True, samesite="strict", secure=secure)
         return response

@@ -2,7 +2,7 @@
 
 import errno
 import socket
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
@@ -32,7 +32,7 @@ class Launch:
 
 
 @contextmanager
-def launch(config: Config, sources: Mapping[str, Source], token: str) -> Iterator[Launch]:
+def launch(config: Config, sources: Mapping[str, Sequence[Source]], token: str) -> Iterator[Launch]:
     """Prepare a service.
 
     Raises:

@@ -11,7 +11,7 @@ from sealegs.drivers.source import Batch, Worn
 
 from .outbox import Outbox
 from .pairing import is_paired
-from .protocol import INCOMING, Error, Headset, Samples, Wearer
+from .protocol import INCOMING, Error, Headset, Samples
 from .routes import StationAt
 from .settings import explain
 from .station import Station
@@ -57,8 +57,8 @@ def _act(station: Station, text: str | bytes, client: Outbox) -> None:
             station.handle(Batch(message.signal, as_rows(message.signal, message.rows)), client)  # type: ignore[arg-type]
         case Headset():
             station.handle(Worn(message.on), client)
-        case Wearer():
-            station.new_wearer(message)
+        case _:
+            station.tell(message)
 
 
 async def _close_when_revoked(socket: WebSocket, station: Station, pairing: str) -> None:

@@ -7,6 +7,7 @@ from sealegs.detector.types import HOP_S, SPAN_S, SwaySignal
 from sealegs.detector.windows import ABSENT, Pause
 
 SAME_BODY: dict[SwaySignal, float] = {"board": 2.5, "head": 60.0}  # kg, mm: the test after an absence
+VOUCHED_S = 60.0  # some runtimes say that the headset is on even while it changes heads
 CHANGED_S = 10.0  # another weight or height for this long is another person or posture, not a crouch
 
 
@@ -36,14 +37,18 @@ class Presence:
         """Time since the wearer was last seen; 0 if they have not come yet."""
         return now_s - self._seen[0] if self._seen else 0.0
 
-    def is_newcomer(self, t_s: float, pause: Pause | None, body: float, *, now_s: float, brief_s: float | None) -> bool:
-        """Take one window. `brief_s` is the longest absence to forgive, or None while the headset stays on."""
+    def is_newcomer(
+        self, window: tuple[float, Pause | None, float], now_s: float, *, worn: bool, brief_s: float
+    ) -> bool:
+        """Take one window's time, pause and body. `brief_s` is the longest absence to forgive with the headset off."""
+        t_s, pause, body = window
+        vouched = worn and not self.lifted
         if pause in ABSENT:
             return False
         away_s = max(self.away_s(now_s), t_s - self._seen[1]) if self._seen else 0.0
-        if brief_s is not None and away_s > brief_s + SPAN_S:
+        if away_s > (VOUCHED_S if vouched else brief_s) + SPAN_S:
             return True
-        self._unverified |= self.lifted or (away_s > 1 and (brief_s is not None or self._signal == "board"))
+        self._unverified |= self.lifted or (away_s > 1 and (not vouched or self._signal == "board"))
         self._seen, self.lifted = (now_s, t_s), False
         if pause not in (None, Pause.SHIFT) or math.isnan(body):
             return False

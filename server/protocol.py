@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from sealegs.detector.comfort import Comfort
-from sealegs.detector.types import Level, Signal, SwaySignal
+from sealegs.detector.estimate import Estimate
+from sealegs.detector.types import Kinematic, Level, SwaySignal
 
 LARGEST_MESSAGE = 2**20
 
@@ -20,6 +21,14 @@ class Health(BaseModel):
     reason: str | None = Field(description="What is wrong, or advice.")
     rate_hz: float | None = Field(description="Samples that arrived a second.")
     dropped: int = Field(description="Garbled lines and rows so far.")
+    battery: float | None = Field(description="Charge from 0 to 1, if the device tells.")
+
+
+class Vital(BaseModel):
+    """A physiological signal over the last 10 s. It never steers."""
+
+    value: float = Field(description="Beats a minute, mean skin conductance, or the EEG's amplitude.")
+    change_pct: float | None = Field(description="From its mean during calibration.")
 
 
 class Status(BaseModel):
@@ -38,6 +47,14 @@ class Status(BaseModel):
     threshold: float = Field(description="The score that raises an alert.")
     level: Level | None = Field(description="The score against the threshold, with hysteresis.")
     comfort: Comfort = Field(description="`speed` and `turn` as factors up to 1; `vignette` from 0 to 1.")
+    why: str | None = Field(description="Why the ride is being eased; null at full speed.")
+    suggest_break: bool = Field(description="Slowing has not helped, or the wearer reported 15 or more.")
+    estimate: Estimate | None = Field(
+        description="Sickness from 0 to 20 with its 80% interval; needs motion or reports."
+    )
+    physiology: dict[str, Vital] = Field(description="Each physiological signal, by name.")
+    session: str | None = Field(description="The id of the recording being made.")
+    recording_error: str | None = Field(description="Why recording is failing. Detection goes on.")
     participant: str | None = Field(description="The wearer's name, if one was given.")
     posture: Posture | None = Field(description="As given, or judged from head height.")
     simulated: bool = Field(description="Whether the wearer is a simulation.")
@@ -60,7 +77,7 @@ class Error(BaseModel):
 
 
 class _Sent(BaseModel):
-    model_config = ConfigDict(strict=True)
+    model_config = ConfigDict(strict=True, str_strip_whitespace=True)
 
 
 class Headset(_Sent):
@@ -70,11 +87,14 @@ class Headset(_Sent):
     on: bool | None = Field(description="Null if the runtime cannot tell.")
 
 
+Name = Annotated[str, Field(max_length=100, description="A name or code.", examples=["P07"])]
+
+
 class Wearer(_Sent):
     """A new person: baseline, comfort and recording start afresh."""
 
     type: Literal["wearer"] = "wearer"
-    participant: str | None = Field(None, max_length=100, description="A name or code.", examples=["P07"])
+    participant: Name | None = Field(None, description="A name or code.")
     posture: Posture | None = Field(None, description="A seated wearer's sway does not steer by default.")
 
 
@@ -82,7 +102,7 @@ class Samples(_Sent):
     """Rows of one signal, on the sender's own clock. Send about ten of these a second."""
 
     type: Literal["samples"]
-    signal: Signal = Field(description="Which columns the rows have.")
+    signal: Kinematic = Field(description="Which columns the rows have.")
     rows: list[list[float | None]] = Field(max_length=20_000, description="A garbled row is dropped and counted.")
 
 

@@ -1,11 +1,15 @@
 """REST for stations. Handlers are async so that they run on the loop that owns the stations."""
 
+import asyncio
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Depends, HTTPException, Response
+import numpy as np
+from fastapi import APIRouter, Body, Depends, HTTPException, Query, Response
 from fastapi.requests import HTTPConnection
+from pydantic import BaseModel, Field
 
-from .protocol import Status, Wearer
+from .charts import Preview, preview
+from .protocol import Mark, Name, Report, Status, Wearer
 from .service import Service
 from .settings import Settings, StationId
 from .station import Station
@@ -26,6 +30,7 @@ async def _station(id: StationId, service: TheService) -> Station:
 
 
 StationAt = Annotated[Station, Depends(_station)]
+Threshold = Annotated[float, Query(gt=0, allow_inf_nan=False, examples=[1.2])]
 Changes = Annotated[
     dict[str, Any],
     Body(
@@ -84,8 +89,66 @@ async def cancel_calibration(station: StationAt) -> Status:
 @router.post("/{id}/wearer")
 async def new_wearer(station: StationAt, wearer: Wearer) -> Status:
     """A new person: baseline, comfort and recording start afresh."""
-    station.new_wearer(wearer)
+    station.tell(wearer)
     return station.status()
+
+
+@router.put("/{id}/participant")
+async def name_wearer(station: StationAt, participant: Annotated[Name | None, Body(embed=True)] = None) -> Status:
+    """Name the current wearer, without starting afresh."""
+    station.name(participant and participant.strip())
+    return station.publish()
+
+
+@router.post("/{id}/reports")
+async def add_report(station: StationAt, report: Report) -> Status:
+    """The wearer's own rating."""
+    station.tell(report)
+    return station.status()
+
+
+@router.post("/{id}/marks")
+async def add_mark(station: StationAt, mark: Mark) -> Status:
+    """A note in the recording."""
+    station.tell(mark)
+    return station.status()
+
+
+@router.put("/{id}/override")
+async def override(
+    station: StationAt, speed: Annotated[float | None, Body(embed=True, ge=0.1, le=1, examples=[0.5])] = None
+) -> Status:
+    """Set the current wearer's speed by hand; null gives it back. The change is gradual."""
+    station.override(speed)
+    return station.status()
+
+
+@router.get("/{id}/preview")
+async def preview_threshold(station: StationAt, threshold: Threshold) -> Preview:
+    """The alerts that a threshold would have raised for this wearer, over the last two hours at most."""
+    station_s, scores = np.array(station.session.journal.scores, np.float64).reshape(-1, 2).T
+    return await asyncio.to_thread(preview, station_s, scores, threshold)
+
+
+class Trace(BaseModel):
+    """What the station page draws besides `status`."""
+
+    sway_mm: list[list[float]] = Field(description="The last 8 s, right and forward. A head's is about its mean.")
+    ellipse: tuple[list[float], list[list[float]]] | None = Field(description="The baseline's centre and covariance.")
+    events: list[dict[str, str | float | None]]
+    override: float | None
+
+
+@router.get("/{id}/trace")
+async def get_trace(station: StationAt) -> Trace:
+    """The wearer's newest sway and events."""
+    journal = station.session.journal
+    return Trace(
+        sway_mm=journal.recent_sway_mm().round(2).tolist(),
+        ellipse=journal.ellipse,
+        events=[event._asdict() for event in list(journal.events)[-50:]],
+        override=station.steering.controller.override,
+    )
 
 
 @router.get("/{id}/settings")

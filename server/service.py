@@ -2,20 +2,26 @@
 
 import asyncio
 import logging
+import sqlite3
 import threading
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Any
 
 from sealegs.detector.types import InputError
 from sealegs.drivers.source import Fault, Source, Update
 
+from .archive import expire
 from .config import Config
 from .fitter import Fitter
+from .journal import Journal
+from .recorder import Recorder
 from .settings import SavedStations, Settings
 from .station import Station
 
 TICK_S = 0.25
+FLUSH_S = 0.6  # a killed process loses no more than this and one write
 MOST_STATIONS = 500
 log = logging.getLogger(__name__)
 
@@ -23,13 +29,14 @@ log = logging.getLogger(__name__)
 class Service:
     """Stations share nothing but the fitting workers."""
 
-    def __init__(self, config: Config, sources: Mapping[str, Source]) -> None:
+    def __init__(self, config: Config, sources: Mapping[str, Sequence[Source]]) -> None:
         self.config = config
         self.stations: dict[str, Station] = {}
         self._fitter = Fitter()
         self._saved = SavedStations(config.data_dir / "stations.json")
+        self.recorder = Recorder(config.data_dir)
         for name in dict.fromkeys([*config.stations, *self._saved.added]):
-            self._open(name, sources.get(name) or Source())
+            self._open(name, sources.get(name, ()))
 
     def add(self, name: str) -> None:
         """Add a station that its client feeds.
@@ -40,7 +47,7 @@ class Service:
         if len(self.stations) >= MOST_STATIONS:
             raise InputError(f"one service holds at most {MOST_STATIONS} stations")
         self._saved.save(added=[*self._saved.added, name])
-        self._open(name, Source())
+        self._open(name, ())
 
     def remove(self, station: Station) -> None:
         """Remove a station that was added.
@@ -52,7 +59,7 @@ class Service:
             raise InputError("only a station that was added by PUT, and has no client, can be removed")
         settings = {name: each for name, each in self._saved.settings.items() if name != station.id}
         self._saved.save(added=[name for name in self._saved.added if name != station.id], settings=settings)
-        self.stations.pop(station.id).session.cancel()
+        self.stations.pop(station.id).session.close()
 
     def configure(self, station: Station, changes: dict[str, Any]) -> None:
         """Save and apply all of `changes`, or none.
@@ -68,25 +75,36 @@ class Service:
         self._saved.save(settings={**self._saved.settings, station.id: edits})
         station.configure(settings)
 
+    def vacate(self, chosen: Callable[[Journal], bool]) -> None:
+        """End the live sessions that are about to be erased."""
+        for station in self.stations.values():
+            if chosen(station.session.journal):
+                station.vacate()
+
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Read the sources and keep time, until the block ends."""
         stop, loop = threading.Event(), asyncio.get_running_loop()
         readers = [
-            threading.Thread(target=_read, args=(station, loop, stop), name=station.id, daemon=True)
+            threading.Thread(target=_read, args=(station, source, loop, stop), name=station.id, daemon=True)
             for station in self.stations.values()
-            if station.source.signal
+            for source in station.sources
+            if source.signal
         ]
         for reader in readers:
             reader.start()
-        timer = asyncio.create_task(self._keep_time())
+        timers = [
+            asyncio.create_task(timer) for timer in (self._keep_time(), self._keep_recording(), self._keep_tidy())
+        ]
         try:
             yield
         finally:
             stop.set()
-            timer.cancel()
+            for timer in timers:
+                timer.cancel()
             for station in self.stations.values():
-                station.session.cancel()
+                station.session.close()
+            self.recorder.close()
             self._fitter.close()
             for reader in readers:
                 await asyncio.to_thread(reader.join, 0.5)
@@ -95,9 +113,9 @@ class Service:
         configured = self.config.stations.get(name)
         return configured.settings if configured else Settings.model_validate({})
 
-    def _open(self, name: str, source: Source) -> None:
+    def _open(self, name: str, sources: Sequence[Source]) -> None:
         settings = self._starting_settings(name).changed(self._saved.settings.get(name, {}))
-        self.stations[name] = Station(name, source, settings, self._fitter)
+        self.stations[name] = Station(name, sources, settings, fitter=self._fitter, recorder=self.recorder)
 
     async def _keep_time(self) -> None:
         while True:
@@ -105,6 +123,19 @@ class Service:
             self._fitter.tick()
             for station in self.stations.values():
                 _isolated(station, station.tick)
+
+    async def _keep_recording(self) -> None:
+        while True:
+            await asyncio.sleep(5 if self.recorder.error else FLUSH_S)
+            self.recorder.flush()
+
+    async def _keep_tidy(self) -> None:
+        while self.config.keep_days:
+            try:
+                await self.recorder.run(partial(expire, days=self.config.keep_days))
+            except (sqlite3.Error, InputError) as error:
+                log.error("Removing old recordings failed: %s", error)
+            await asyncio.sleep(3600)
 
 
 def _isolated(station: Station, action: Callable[..., None], *arguments: object) -> None:
@@ -114,16 +145,16 @@ def _isolated(station: Station, action: Callable[..., None], *arguments: object)
         log.exception("Station %s hit an error and carries on", station.id)
 
 
-def _read(station: Station, loop: asyncio.AbstractEventLoop, stop: threading.Event) -> None:
+def _read(station: Station, source: Source, loop: asyncio.AbstractEventLoop, stop: threading.Event) -> None:
     room = threading.Semaphore(64)  # a source that outruns the loop waits, rather than filling memory
 
     def deliver(update: Update) -> None:
         room.release()
         if not stop.is_set():
-            _isolated(station, station.handle, update, station.source)
+            _isolated(station, station.handle, update, source)
 
     try:
-        for update in station.source.updates(stop):
+        for update in source.updates(stop):
             room.acquire()
             with suppress(RuntimeError):  # the loop has closed
                 loop.call_soon_threadsafe(deliver, update)

@@ -1,5 +1,6 @@
 """One wearer's stay at a station: calibration, the fit, then monitoring."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 
@@ -10,6 +11,7 @@ from sealegs.detector.types import SPAN_S, Array, InputError, SwaySignal
 from sealegs.detector.windows import ABSENT, Pause, Windower, Windows
 
 from .fitter import Fitter, Job
+from .journal import Journal
 from .presence import Presence
 from .protocol import Posture, Wearer
 from .settings import Settings
@@ -26,13 +28,22 @@ class Session:
         started: Whether it has a wearer.
         monitored: Whether a baseline has ever been fitted.
         early: Whether calibration was asked for before the headset went on.
+        asked_s: When calibration was last started.
         refusal: Why the last calibration failed. Gathering goes on behind it.
         pause: Why the newest window was unusable.
     """
 
-    def __init__(self, signal: SwaySignal, wearer: Wearer, fitter: Fitter, report: Callable[[Reading], None]) -> None:
-        self.signal = signal
-        self.wearer = wearer
+    def __init__(
+        self,
+        signal: SwaySignal,
+        journal: Journal,
+        settings: Settings,
+        fitter: Fitter,
+        report: Callable[[Reading], None],
+    ) -> None:
+        self.signal, self.journal, self._settings = signal, journal, settings
+        self.asked_s = -math.inf
+        self.wearer = NOBODY
         self.presence = Presence(signal)
         self.started = self.early = self.monitored = False
         self.calibration: Calibration | None = None
@@ -43,7 +54,6 @@ class Session:
         self._fitter, self._report = fitter, report
         self._windower = Windower(signal)
         self._backlog: deque[Windows] = deque(maxlen=BACKLOG)
-        self._settings = Settings.model_validate({})
 
     @property
     def posture(self) -> Posture | None:
@@ -54,30 +64,47 @@ class Session:
         return "seated" if height < SEATED_MM[1] else "standing"
 
     @property
+    def steers(self) -> bool:
+        """Whether this wearer's sway may slow the ride."""
+        return self._settings.steer_seated or self.posture != "seated"
+
+    @property
     def progress(self) -> float | None:
         """Of gathering; it stays at 1 during the fit."""
         if self.job:
             return 1.0
         return self.calibration.progress if self.calibration and not self.refusal else None
 
+    @property
+    def same_person(self) -> bool:
+        """Whether a newcomer is known to be no other than the wearer: the first to come, or one who sat or stood."""
+        return not self.started or (self.signal == "head" and self.presence.changed_in_view)
+
     def successor(self) -> Wearer:
         """What is known of whoever follows. A name is kept only where it cannot be an earlier wearer's."""
-        if not self.monitored:
-            return self.wearer
-        sat_or_stood = self.signal == "head" and self.presence.changed_in_view
-        return Wearer(participant=self.wearer.participant, posture=None) if sat_or_stood else NOBODY
+        if self.presence.changed_in_view and self.same_person:
+            return Wearer(participant=self.wearer.participant, posture=None)
+        return NOBODY if self.monitored else self.wearer
 
     def configure(self, settings: Settings) -> None:
         """Use these settings from now on."""
         self._settings = settings
+        if self.started:
+            self.journal.note("settings", settings.model_dump_json())
+        self.journal.recording &= settings.record
         if self.monitor:
             self.monitor.threshold = settings.threshold
 
-    def calibrate(self) -> None:
+    def calibrate(self, now_s: float) -> None:
         """Drop any baseline and start gathering."""
         self.cancel()
-        self.started = True
+        if not self.started:
+            self.journal.start()
+            self.journal.note("settings", self._settings.model_dump_json())
+            self.started, self._windower = True, Windower(self.signal)  # the recording must hold all that it sees
+        self.asked_s = now_s
         self._gather_afresh()
+        self.journal.note("calibration", "Calibration started")
         self._fitter.warm(self._settings.model)
 
     def cancel(self) -> None:
@@ -87,21 +114,28 @@ class Session:
         self.calibration = self.job = self.monitor = self.refusal = None
         self._backlog.clear()
 
-    def push(self, rows: Array, ride: Array | float, *, now_s: float, headset: bool | None) -> float | None:
-        """Take the steering signal's rows. If someone else has come, return the time at which they did."""
-        windows, arrival_s = self._windower.push(rows, ride), None
-        if not len(windows):
-            return None
-        for index, (t_s, pause, body) in enumerate(
-            zip(windows.t_s.tolist(), windows.pause, windows.body.tolist(), strict=True)
-        ):
-            self.pause = pause
-            brief_s = None if headset and not self.presence.lifted else self._settings.brief_lift_s
-            if (not self.started and pause not in ABSENT) or self.presence.is_newcomer(
-                t_s, pause, body, now_s=now_s, brief_s=brief_s
+    def close(self) -> None:
+        """The wearer has gone."""
+        self.cancel()
+        self.journal.closed = True
+
+    def push(self, rows: Array, *, now_s: float, headset: bool | None) -> float | None:
+        """Take the steering signal's rows, each followed by the ride's intensity and the station's time.
+
+        If someone else has come, return the time at which they did.
+        """
+        windows, arrival_s = self._windower.push(rows[:, :-2], rows[:, -2]), None
+        for index, window in enumerate(zip(windows.t_s.tolist(), windows.pause, windows.body.tolist(), strict=True)):
+            t_s, self.pause, _ = window
+            if (not self.started and self.pause not in ABSENT) or self.presence.is_newcomer(
+                window, now_s, worn=bool(headset), brief_s=self._settings.brief_lift_s
             ):
-                windows, arrival_s = windows[:index], t_s - SPAN_S
+                windows, arrival_s, rows = windows[:index], t_s - SPAN_S, rows[rows[:, 0] < t_s]
                 break
+        if self.started and len(rows):
+            self.journal.samples(self.signal, rows)
+        if not len(windows):
+            return arrival_s
         if self.calibration:
             windows = self._gather(self.calibration, windows)
         if headset is not False and (self.job or self.monitor):
@@ -120,6 +154,7 @@ class Session:
                 self._gather_afresh(str(error))
             else:
                 self.calibration = self.refusal = None
+                self.journal.outline(self.job.windows.sway_mm)
                 self._fitter.submit(self.job)
         return rest
 
@@ -128,6 +163,8 @@ class Session:
         duration_s = settings.calibration_s if self.signal == "board" else settings.head_calibration_s
         self.calibration, self.refusal = Calibration(self.signal, duration_s), refusal
         self._backlog.clear()
+        if refusal:
+            self.journal.note("calibration", refusal)
 
     def _fitted(self, baseline: Baseline | None) -> None:
         self.job = None
@@ -135,6 +172,7 @@ class Session:
             self._gather_afresh("The fit failed twice; the service's log has the cause.")
             return
         self.monitor, self.monitored = Monitor(baseline, threshold=self._settings.threshold), True
+        self.journal.model(baseline)
         self._score()
 
     def _score(self) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from sealegs.detector.comfort import Mode
 from sealegs.detector.evidence import THRESHOLDS, Sensitivity
 from sealegs.detector.types import CALIBRATION_S, InputError, Model
 
@@ -33,9 +34,12 @@ class Settings(BaseModel):
     calibration_s: float = Field(CALIBRATION_S, ge=5, le=300, description="Usable board sway in a baseline.")
     head_calibration_s: float = Field(20.0, ge=5, le=300, description="Still moments in a head baseline.")
     model: Model = Field("compact", description="The autoencoder of the next calibration.")
+    mode: Mode = Field("adapt", description="How the speed is set. All but `observe` raise alerts.")
+    fixed_speed: float = Field(0.7, ge=0.1, le=1, description="The speed factor of the `fixed` mode.")
     speed_floor: float = Field(0.4, ge=0.1, le=1, description="The lowest speed factor.")
     brief_lift_s: float = Field(10.0, ge=0, le=60, description="A longer absence means a new wearer.")
     steer_seated: bool = Field(False, description="Let a seated wearer's sway steer. Untested on people.")
+    record: bool = Field(True, description="Keep each session. Off stops at once; on starts with the next wearer.")
 
     @model_validator(mode="before")
     @classmethod

@@ -22,7 +22,7 @@ def test_the_papers_2048_samples_are_enough_and_fewer_are_not():
         (sway(60, gain=0), "flat"),
         (noise(sway(60, gain=0), 0.5), "flat"),
         (sway(60, kg=0), "nobody is on the board"),
-        (sway(60, gain=7), "restless|shifting"),
+        (sway(60, gain=12), "restless"),
         (sway(60, gain=30), "restless"),
         ([], "0.0 s of usable"),
         ([[1, 2]], "time_s, lr_mm"),

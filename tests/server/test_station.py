@@ -134,7 +134,7 @@ def test_after_a_lift_only_the_same_person_resumes(signal, lift_s, change, state
 )
 def test_after_stepping_off_only_the_same_person_resumes(off_s, kg, state):
     rig = Rig()
-    rig.station.new_wearer(Wearer(participant="Ann"))
+    rig.station.tell(Wearer(participant="Ann"))
     rig.stand(25)
     assert rig.stand(off_s, kg=0).state == "paused"
     status = rig.stand(4, kg=kg)
@@ -144,7 +144,7 @@ def test_after_stepping_off_only_the_same_person_resumes(off_s, kg, state):
 def test_a_wearer_message_starts_afresh():
     rig = Rig().monitored()
     rig.stand(20, gain=3)
-    rig.station.new_wearer(Wearer(participant="P2"))
+    rig.station.tell(Wearer(participant="P2"))
     status = rig.status
     assert (status.state, status.comfort.speed, status.participant, rig.alerts) == (
         "calibrating",
@@ -162,14 +162,14 @@ def test_an_empty_station_goes_idle():
 
 def test_a_seated_wearers_sway_is_shown_but_does_not_steer():
     rig = Rig("head")
-    rig.station.new_wearer(Wearer(posture="seated"))
+    rig.station.tell(Wearer(posture="seated"))
     status = rig.monitored().stand(30, gain=4)
     assert (status.level, status.comfort.speed, rig.alerts) == ("alert", 1, [])
 
 
 def test_sitting_down_starts_a_new_baseline_for_the_same_participant():
     rig = Rig("head")
-    rig.station.new_wearer(Wearer(participant="Ann", posture="standing"))
+    rig.station.tell(Wearer(participant="Ann", posture="standing"))
     assert rig.monitored().stand(6, height=1.2).state == "paused"
     status = rig.stand(12, height=1.2)
     assert (status.state, status.posture, status.participant) == ("calibrating", "seated", "Ann")

@@ -5,7 +5,7 @@ import json
 import numpy as np
 
 from sealegs.detector.fitting import fit
-from sealegs.drivers.source import Batch, Source, Worn
+from sealegs.drivers.source import Batch, Worn
 from sealegs.server.settings import Settings
 from sealegs.server.station import Station
 
@@ -13,14 +13,22 @@ from .signals import head, sway
 
 
 class Rig:
-    """Also stands in for the station's fitter and for one client's outbox."""
+    """Also stands in for the station's fitter and recorder, and for one client's outbox."""
 
-    def __init__(self, signal="board", **settings):
+    def __init__(self, signal="board", recorder=None, **settings):
         self.now, self.signal, self.messages, self.jobs, self.seed = 0.0, signal, [], [], 0
         self.hold_fits = False
         settings = Settings(**{"calibration_s": 20.0} | settings)
-        self.station = Station("default", Source(), settings, self, clock=lambda: self.now)
+        self.station = Station("default", [], settings, fitter=self, recorder=recorder or self, clock=lambda: self.now)
         self.station.clients.add(self)
+
+    error = None
+
+    def follow(self, journal):
+        pass
+
+    def susceptibility(self, name):
+        pass
 
     def warm(self, model):
         pass

@@ -1,0 +1,57 @@
+"""Scores prepared for charts, and the alerts that another threshold would have raised."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from sealegs.detector.evidence import next_level
+from sealegs.detector.playback import alert_spans
+from sealegs.detector.types import HOLD_S, Array, Level
+
+POINTS = 1500
+
+
+class Span(BaseModel):
+    """An alert, in station time."""
+
+    start_s: float
+    end_s: float
+
+
+class Preview(BaseModel):
+    """What a threshold would have done. Had the ride slowed at other times, the sway might have differed."""
+
+    threshold: float
+    alerts: list[Span]
+    series: dict[str, list[float | None]] = Field(description="`station_time_s` and `score`, thinned for a chart.")
+
+
+def preview(station_s: Array, scores: Array, threshold: float) -> Preview:
+    """Scores do not depend on the threshold, so the same ones are simply judged again."""
+
+    def levels() -> Iterator[tuple[float, Level]]:
+        level: Level = "normal"
+        scored_s = -math.inf
+        for t_s, score in zip(station_s.tolist(), scores.tolist(), strict=True):
+            if level != "normal" and t_s - scored_s > HOLD_S:
+                level = "normal"
+                yield scored_s + HOLD_S, level
+            if not math.isnan(score):
+                level, scored_s = next_level(level, score, threshold), t_s
+            yield t_s, level
+
+    alerts = [Span(start_s=round(start, 2), end_s=round(end, 2)) for start, end in alert_spans(levels())]
+    return Preview(threshold=threshold, alerts=alerts, series=thin({"station_time_s": station_s, "score": scores}))
+
+
+def thin(columns: dict[str, Array]) -> dict[str, list[float | None]]:
+    """At most `POINTS` rows, in time order. Each keeps its stretch's worst value, so that no peak is lost."""
+    order = np.argsort(columns["station_time_s"], kind="stable")
+    starts = np.arange(0, len(order), max(1, math.ceil(len(order) / POINTS)))
+    thinned = {}
+    for name, column in columns.items():
+        worst = (np.fmin if name in ("speed", "station_time_s") else np.fmax).reduceat(column[order], starts)
+        thinned[name] = [None if math.isnan(value) else value for value in worst.astype(float).round(4).tolist()]
+    return thinned

@@ -1,0 +1,88 @@
+"""A recording as tidy CSV files, with what reproduces its scores."""
+
+import csv
+import io
+import json
+import zipfile
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import IO, cast
+
+from sealegs.assessment.sheets import as_text
+from sealegs.detector.types import COLUMNS, Array, SwaySignal
+
+from .archive import Recording
+from .journal import LEVELS, PAUSES, SCORE_COLUMNS, Event
+
+FORMAT = 1
+_MOTION = ("time_s", *(f"accel_{axis}_m_s2" for axis in "xyz"), *(f"turn_{axis}_deg_s" for axis in "xyz"))
+
+
+def header(series: str, width: int) -> tuple[str, ...]:
+    """A series' column names."""
+    if series == "scores":
+        return SCORE_COLUMNS
+    if series in ("board", "head"):
+        return (*COLUMNS[cast(SwaySignal, series)], "ride", "station_time_s")
+    channels = ("time_s", *(f"{series}_{number}" for number in range(1, width - 1)))
+    return (*(_MOTION if series == "motion" else channels), "station_time_s")
+
+
+def series_csv(recording: Recording, series: str, width: int) -> Iterator[str]:
+    """A series as text, with every digit that it was recorded with. What is unknown is empty."""
+    yield ",".join(header(series, width)) + "\n"
+    for rows in recording.chunks(series, width):
+        yield _score_lines(rows) if series == "scores" else _lines(rows)
+
+
+def sway_csv(recording: Recording) -> Iterator[str]:
+    """The steering signal's samples."""
+    steering = recording.summary.steering
+    return series_csv(recording, steering, len(COLUMNS[steering]) + 2)
+
+
+def write_zip(recording: Recording, target: Path | IO[bytes]) -> None:
+    """Everything about a recording."""
+    summary, events = recording.summary, recording.events()
+    settings = [json.loads(event.text) for event in events if event.kind == "settings"]
+    about = {
+        "format": FORMAT,
+        "sealegs": version("sealegs"),
+        **summary.model_dump(),
+        "settings": settings[0] if settings else {},
+    }
+    others = [(name, width) for name, width in recording.series() if name != summary.steering]
+    tables = {"sway.csv": sway_csv(recording), "events.csv": iter([_events_csv(events)])}
+    for name, width in others:
+        # A device that came back with other channels gets a second file.
+        tables[f"{name}-{width - 2}.csv" if f"{name}.csv" in tables else f"{name}.csv"] = series_csv(
+            recording, name, width
+        )
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("session.json", json.dumps(about, indent=2))
+        for name, pieces in tables.items():
+            with io.TextIOWrapper(archive.open(name, "w", force_zip64=True), "utf-8", newline="") as file:
+                file.writelines(pieces)
+        for number, model in recording.models().items():
+            archive.writestr(f"model-{number}.safetensors", model)
+
+
+def _lines(rows: Array) -> str:
+    return ((",".join(["%r"] * rows.shape[1]) + "\n") * len(rows) % tuple(rows.ravel().tolist())).replace("nan", "")
+
+
+def _score_lines(rows: Array) -> str:
+    lines = [line.split(",") for line in _lines(rows).splitlines()]
+    for cells in lines:
+        model, level, pause = cells[1], cells[5], cells[6]
+        cells[1], cells[5] = model.removesuffix(".0"), level and LEVELS[int(float(level))]
+        cells[6] = pause and PAUSES[int(float(pause))].name.lower()
+    return "".join(",".join(cells) + "\n" for cells in lines)
+
+
+def _events_csv(events: list[Event]) -> str:
+    file = io.StringIO()
+    rows = (event._replace(text=as_text(event.text)) for event in events)
+    csv.writer(file).writerows([Event._fields, *rows])
+    return "\ufeff" + file.getvalue()  # without the mark, Excel misreads accents

@@ -1,0 +1,123 @@
+"""REST for recordings. Handlers that read the database are plain functions, so that they run on a thread."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import IO, Annotated
+
+import numpy as np
+from fastapi import APIRouter, Query
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field
+
+from . import archive, export
+from .archive import Recording, Summary
+from .charts import Preview, preview, thin
+from .database import opened
+from .journal import Event
+from .routes import TheService, Threshold
+
+CHARTED = ("station_time_s", "loss", "score", "threshold", "speed", "estimate_fms")
+Seconds = Annotated[float | None, Query(allow_inf_nan=False)]
+
+router = APIRouter(prefix="/v1", tags=["Recordings"])
+
+
+class Detail(Summary):
+    """A recording's summary, events and timeline."""
+
+    scored_s: float
+    slowed_s: float = Field(description="Time under 95% of full speed.")
+    events: list[dict[str, str | float | None]]
+    series: dict[str, list[float | None]] = Field(description="Thinned for a chart, keeping the peaks.")
+
+
+class Erased(BaseModel):
+    """How many recordings and visits were removed."""
+
+    erased: int
+
+
+@router.get("/sessions")
+def list_sessions(
+    service: TheService,
+    participant: str | None = None,
+    limit: Annotated[int, Query(ge=-1, le=10**9, description="-1 is all.")] = -1,
+    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
+) -> list[Summary]:
+    """Recordings, newest first."""
+    with opened(service.config.data_dir) as database:
+        return archive.summaries(database, participant=participant, limit=limit, offset=offset)
+
+
+@router.get("/sessions/{id}")
+def get_session(id: str, service: TheService, from_s: Seconds = None, to_s: Seconds = None) -> Detail:
+    """One recording. A narrower stretch of station time gives finer `series`."""
+    with opened(service.config.data_dir) as database:
+        recording = Recording(database, id)
+        scores, events = recording.scores(), recording.events()
+    station_s = scores["station_time_s"]
+    shown = (station_s >= (-np.inf if from_s is None else from_s)) & (station_s <= (np.inf if to_s is None else to_s))
+    steps_s = np.diff(np.maximum.accumulate(station_s), prepend=station_s[:1])
+    return Detail(
+        **recording.summary.model_dump(),
+        scored_s=round(np.isfinite(scores["score"]).sum() / 10, 1),
+        slowed_s=round(steps_s[scores["speed"] < 0.95].sum(), 1),
+        events=[Event._asdict(event) for event in events],
+        series=thin({name: scores[name][shown] for name in CHARTED}),
+    )
+
+
+@router.get("/sessions/{id}/preview")
+def preview_session(id: str, threshold: Threshold, service: TheService) -> Preview:
+    """The alerts that another threshold would have raised."""
+    with opened(service.config.data_dir) as database:
+        scores = Recording(database, id).scores()
+    return preview(scores["station_time_s"], scores["score"], threshold)
+
+
+@router.get("/sessions/{id}/sway.csv", response_class=StreamingResponse)
+def get_sway(id: str, service: TheService) -> StreamingResponse:
+    """The steering signal's samples, calibration included."""
+    return _download(
+        service, id, "csv", lambda recording, file: file.writelines(map(str.encode, export.sway_csv(recording)))
+    )
+
+
+@router.get("/sessions/{id}/export.zip", response_class=StreamingResponse)
+def get_export(id: str, service: TheService) -> StreamingResponse:
+    """Every signal, score and event as CSV, with the settings and models that reproduce the scores."""
+    return _download(service, id, "zip", export.write_zip)
+
+
+@router.delete("/sessions/{id}")
+async def erase_session(id: str, service: TheService) -> Erased:
+    """Remove one recording from the database files."""
+    service.vacate(lambda journal: journal.id == id)
+    await service.recorder.run(partial(archive.erase_session, session=id))
+    return Erased(erased=1)
+
+
+@router.delete("/participants")
+async def erase_participant(name: str, service: TheService) -> Erased:
+    """Remove all that is held on a participant from the database files. Their live session ends."""
+    service.vacate(lambda journal: journal.participant == name)
+    return Erased(erased=await service.recorder.run(partial(archive.erase_participant, name=name)))
+
+
+def _download(
+    service: TheService, id: str, kind: str, write: Callable[[Recording, IO[bytes]], None]
+) -> StreamingResponse:
+    # Through a nameless file, so that a slow download neither holds the database nor fills memory.
+    file = tempfile.SpooledTemporaryFile(2**22)  # noqa: SIM115
+    with opened(service.config.data_dir) as database:
+        recording = Recording(database, id)
+        write(recording, file)
+
+    def pieces() -> Iterator[bytes]:
+        with file:
+            file.seek(0)
+            yield from iter(partial(file.read, 2**18), b"")
+
+    headers = {"Content-Disposition": f'attachment; filename="sealegs-{recording.summary.id}.{kind}"'}
+    return StreamingResponse(pieces(), headers=headers, media_type="text/csv" if kind == "csv" else "application/zip")

@@ -1,0 +1,161 @@
+"""A trained run's predictions, and how they compare with what people answered."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from scipy.stats import rankdata
+
+from sealegs.assessment import questionnaire
+from sealegs.detector.types import InputError
+
+from .figures import draw_relations
+from .manifest import HIGHEST_TOTAL, column_name
+from .network import TOTAL_UNIT, Network
+from .run import Run
+from .saca import SHARED_SUBSCALE, SacaNet
+from .storage import write_whole
+from .study import Study
+
+STRANGE_SD = 8
+Report = dict[str, dict[str, dict[str, float | None]]]
+
+
+class Prediction(NamedTuple):
+    """One viewing's result.
+
+    Attributes:
+        scores: The total and, from SACA Net trained on all 16 answers, the subscales and symptoms.
+        baselines: What predictors with no inputs say, knowing the same training people.
+        strange: Signals far outside what training saw, as happens when their units differ.
+    """
+
+    person: str
+    video: str
+    scores: dict[str, float]
+    answered: float | None
+    baselines: dict[str, float]
+    strange: list[str]
+
+
+@torch.no_grad()
+def predict(
+    run: Run,
+    networks: Sequence[Network],
+    study: Study,
+    device: torch.device,
+    progress: Callable[[float], None] = lambda done: None,
+) -> list[Prediction]:
+    """Predict each viewing: with the fold that left its person out, or for a new person with the mean of all folds."""
+    record, predictions = run.record, []
+    fold_of = {person.casefold(): fold for person, fold in record.folds.items()}
+    for row, viewing in enumerate(study.viewings):
+        fold = fold_of.get(viewing.person.casefold())
+        chosen = [network.to(device) for index, network in enumerate(networks) if fold in (None, index)]
+        inputs = study.inputs([row], device)
+        answers = [network(inputs) for network in chosen]
+        scores = {"total": min(max(TOTAL_UNIT * fmean(float(one.total) for one in answers), 0), HIGHEST_TOTAL)}
+        # Trained on totals alone, the symptom heads are free to share the total out in any way at all.
+        if answers[0].items is not None and record.symptoms:
+            ratings = torch.cat([one.items for one in answers]).mean(0).clamp(0, 3).tolist()
+            scored = questionnaire.score(ratings)
+            scores = {name: getattr(scored, name) for name in ("total", *questionnaire.SUBSCALES)}
+            scores |= {f"item_{column_name(item)}": one for item, one in zip(questionnaire.ITEMS, ratings, strict=True)}
+
+        known = [label for label in record.labels if record.folds[label.person] != fold]
+        same_video = [label for label in known if label.video == viewing.video] or known
+        baselines = {
+            "constant": fmean(label.total for label in known),
+            "video_mean": fmean(label.total for label in same_video),
+        }
+        sizes = {name: scale(inputs.features[name]).square().mean() for name, scale in chosen[0].standardisers.items()}
+        strange = sorted({name.partition("_")[0] for name, size in sizes.items() if size > STRANGE_SD**2})
+        scores = {name: round(value, 2) for name, value in scores.items()}
+        predictions.append(Prediction(viewing.person, viewing.video, scores, viewing.total, baselines, strange))
+        progress((row + 1) / len(study.viewings))
+    return predictions
+
+
+def agreement(predicted: Sequence[float], answered: Sequence[float]) -> dict[str, float | None]:
+    """PLCC, SROCC and RMSE. A correlation is None for fewer than three pairs, or where a side does not vary."""
+    both = np.array([predicted, answered])
+    result: dict[str, float | None] = {"plcc": None, "srocc": None}
+    if len(predicted) > 2 and np.ptp(both, axis=1).min() > 1e-9:
+        result["plcc"] = round(float(np.corrcoef(both)[0, 1]), 3)
+        result["srocc"] = round(float(np.corrcoef(rankdata(both, axis=1))[0, 1]), 3)
+    return result | {"rmse": round(float(np.sqrt(np.mean(np.diff(both, axis=0) ** 2))), 2)}
+
+
+def evaluate(predictions: Sequence[Prediction]) -> Report:
+    """Agreement on the total for individuals and for each video's mean, of the network and of the baselines."""
+    videos = dict.fromkeys(one.video for one in predictions if one.video)
+    levels = {
+        "individual": [[one] for one in predictions],
+        "video": [[one for one in predictions if one.video == video] for video in videos],
+    }
+    report = {}
+    for level, groups in levels.items():
+        if not groups:
+            continue
+        answered = [fmean(one.answered or 0 for one in group) for group in groups]
+        totals = {"network": [fmean(one.scores["total"] for one in group) for group in groups]}
+        # Averaged over the folds, the others' mean for a video is the answer itself, so it is no baseline there.
+        for name in ("constant", "video_mean") if videos and level == "individual" else ("constant",):
+            totals[name] = [fmean(one.baselines[name] for one in group) for group in groups]
+        report[level] = {name: agreement(predicted, answered) for name, predicted in totals.items()}
+        # The constant differs a little between folds, and correlating that would show a false negative skill.
+        report[level]["constant"].update(plcc=None, srocc=None)
+    return report
+
+
+def as_records(predictions: Sequence[Prediction]) -> list[dict[str, str | float]]:
+    """One flat record a viewing."""
+    return [
+        {"person": one.person, "video": one.video}
+        | ({} if one.answered is None else {"answered_total": one.answered})
+        | one.scores
+        for one in predictions
+    ]
+
+
+def as_csv(predictions: Sequence[Prediction]) -> str:
+    """The same as a sheet. Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+    records, text = as_records(predictions), io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(records[0])
+    for record in records:
+        cells = record.values()
+        writer.writerow(
+            f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) else cell for cell in cells
+        )
+    return text.getvalue()
+
+
+def write_results(run: Run, networks: Sequence[Network], predictions: Sequence[Prediction]) -> list[str]:
+    """Write the predictions for people left out, their scores and any learned relations. Return the files' names."""
+    # The byte order mark is what makes Excel read names in UTF-8.
+    write_whole(run.folder / "predictions.csv", as_csv(predictions).encode("utf-8-sig"))
+    write_whole(run.folder / "scores.json", json.dumps(evaluate(predictions), indent=1).encode())
+    if run.record.settings.network != "saca" or not (run.record.settings.relations and run.record.symptoms):
+        return ["predictions.csv", "scores.json"]
+    relations = torch.stack([one.relations().cpu() for one in networks if isinstance(one, SacaNet)]).mean(0)
+    draw_relations(run.folder / "relations.png", relations, SHARED_SUBSCALE.softmax(1))
+    return ["predictions.csv", "scores.json", "relations.png"]
+
+
+def saved_report(run: Run) -> Report:
+    """The scores that training wrote.
+
+    Raises:
+        InputError: It did not get that far.
+    """
+    try:
+        report: Report = json.loads((run.folder / "scores.json").read_bytes())
+    except (FileNotFoundError, ValueError):
+        raise InputError(f"{run.folder} has no scores yet: repeat its `sealegs ssq train` command to go on") from None
+    return report

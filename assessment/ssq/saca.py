@@ -1,0 +1,111 @@
+"""SACA Net, after Lee et al. (2020). The guiders follow the paper's supplement; the graph's design is ours."""
+
+from collections.abc import Mapping, Sequence
+
+import torch
+from torch import Tensor, nn
+
+from .layers import Heads, dense, rectified
+from .network import GROUPS, Answers, Network
+from .settings import Settings
+from .stimulus import WIDTH
+
+SYMPTOMS = len(GROUPS)
+BAND_ROWS = (3, 4, 5, 17, 19)  # of 1 Hz each, from 1 Hz: delta, theta, alpha, beta and gamma
+SHARED_SUBSCALE = (GROUPS @ GROUPS.T > 0).float()
+
+
+class PhysiologicalGuider(nn.Module):
+    """From an EEG spectrogram (batch, channel, 48, frames) to a feature and a rating for each symptom."""
+
+    band_of_row: Tensor
+
+    def __init__(self, channels: int, frames: int) -> None:
+        super().__init__()
+        self.time_wise = rectified(
+            nn.Conv2d(channels, 32, (1, 3), 1, (0, 1)),
+            nn.Conv2d(32, 32, (1, 3), 1, (0, 1)),
+            nn.Conv2d(32, 32, (1, 3), (1, 2), (0, 1)),
+        )
+        self.attention = nn.Sequential(
+            *rectified(nn.Conv2d(32, 16, 3, 2, 1), nn.Conv2d(16, 8, 3, 2, 1)),
+            nn.Conv2d(8, 1, 3, 2, 1),
+            nn.Flatten(),
+            nn.Linear(6 * frames // 16, len(BAND_ROWS)),
+        )
+        self.time_frequency = rectified(*(nn.Conv2d(32, 32, 3, stride, 1) for stride in ((1, 1), (2, 1), (2, 2))))
+        self.pieces = rectified(nn.Conv2d(128, 32, 3, 1, 1), nn.Conv2d(32, 32, 3, 2, 1))
+        self.summary = dense(32, 256)
+        self.heads = Heads(SYMPTOMS, (256, 16, 16), (4,))
+        self.register_buffer("band_of_row", torch.repeat_interleave(torch.tensor(BAND_ROWS)), persistent=False)
+
+    def forward(self, spectrogram: Tensor) -> tuple[Tensor, Tensor]:
+        """Features (batch, 16, 16) and ratings (batch, 16)."""
+        x = self.time_wise(spectrogram)
+        bands = len(BAND_ROWS) * self.attention(x).softmax(1)
+        x = self.time_frequency(x * bands[:, None, self.band_of_row, None])
+        # The table's width falls from 32 to 8 with no stride, which four pieces of time stacked as channels explain.
+        x = self.pieces(torch.cat(x.chunk(4, -1), 1))
+        features, ratings = self.heads(self.summary(x.mean((2, 3))))
+        return features, ratings
+
+
+class GraphLayer(nn.Module):
+    """Mixes each symptom's feature with the others', by learned weights that start from the SSQ's subscales."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.own = nn.Linear(inputs, outputs)
+        self.others = nn.Linear(inputs, outputs, bias=False)
+        for layer in (self.own, self.others):
+            nn.init.kaiming_normal_(layer.weight, nonlinearity="linear")  # their sum has the gain that a ReLU needs
+        self.affinity = nn.Parameter(SHARED_SUBSCALE.clone())
+
+    def forward(self, nodes: Tensor) -> Tensor:
+        """Apply the layer to (batch, symptom, width)."""
+        return torch.relu(self.own(nodes) + self.affinity.softmax(1) @ self.others(nodes))
+
+
+class RelationEmbedder(nn.Module):
+    """The graph over the 16 symptoms, and the heads that rate each. Without `relations`, the heads alone."""
+
+    def __init__(self, *, relations: bool) -> None:
+        super().__init__()
+        self.graph = nn.Sequential(GraphLayer(48, 64), GraphLayer(64, 64)) if relations else nn.Sequential()
+        self.heads = Heads(SYMPTOMS, (64 if relations else 48, 24))
+
+    def forward(self, nodes: Tensor) -> Tensor:
+        """Ratings (batch, symptom)."""
+        ratings: Tensor = self.heads(self.graph(nodes))[1]
+        return ratings
+
+
+class SacaNet(Network):
+    """Predicts each of one viewer's 16 symptoms from EEG, with or without the video."""
+
+    groups: Tensor
+
+    def __init__(self, settings: Settings, shapes: Mapping[str, Sequence[int]]) -> None:
+        super().__init__(settings, shapes)
+        channels, _, frames = shapes["eeg_spectrogram"]
+        self.physiology = PhysiologicalGuider(channels, frames)
+        if settings.video:
+            self.group_heads = Heads(GROUPS.shape[1], (WIDTH, 32, 32))
+        self.embedder = RelationEmbedder(relations=settings.relations)
+        self.register_buffer("groups", GROUPS.clone(), persistent=False)
+
+    def answer(self, features: dict[str, Tensor], stimulus: Tensor | None) -> Answers:
+        """Every head's ratings, and the total that the SSQ's formula makes of the final ones."""
+        symptoms, physiology_items = self.physiology(features["eeg_spectrogram"])
+        counts = self.groups.sum(1)
+        context, groups = symptoms.new_zeros(len(symptoms), SYMPTOMS, 32), None
+        if stimulus is not None:
+            group_features, groups = self.group_heads(stimulus)
+            context = (self.groups / counts[:, None]) @ group_features
+        items = self.embedder(torch.cat([symptoms, context], 2))
+        return Answers(items @ counts / counts.sum(), items, groups, physiology_items)
+
+    def relations(self) -> Tensor:
+        """The weight that each symptom (row) gives to each other, as the mean of the graph's layers."""
+        layers = [layer for layer in self.embedder.graph if isinstance(layer, GraphLayer)]
+        return torch.stack([layer.affinity.detach().softmax(1) for layer in layers]).mean(0)

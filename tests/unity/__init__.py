@@ -1,0 +1,1 @@
+"""The Unity package's tests, and what its benchmark shares with them."""

@@ -1,0 +1,45 @@
+import shutil
+
+import pytest
+
+from unity import build
+from unity.game import Game, ScriptedService
+
+
+@pytest.fixture(scope="session")
+def compiler():
+    if not build.sdk():
+        pytest.skip("needs the .NET 8 SDK: `source .ci/csharp` installs it")
+
+
+@pytest.fixture(scope="session", params=build.RUNTIMES)
+def runner(request, compiler, tmp_path_factory):
+    if not shutil.which(request.param):
+        pytest.skip(f"needs {request.param}: `source .ci/csharp` installs it")
+    return build.game(request.param, tmp_path_factory.mktemp(request.param))
+
+
+@pytest.fixture
+def launch(runner, tmp_path):
+    """Starts games, in a German locale unless told otherwise."""
+    started = []
+
+    def start(**options):
+        started.append(Game(runner, tmp_path, **options))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.close()
+
+
+@pytest.fixture
+def game(launch):
+    return launch()
+
+
+@pytest.fixture
+def service():
+    scripted = ScriptedService()
+    yield scripted
+    scripted.close()

@@ -1,0 +1,155 @@
+using System;
+using System.Collections.Generic;
+using System.Diagnostics;
+using System.Globalization;
+using System.IO;
+using System.Linq;
+using System.Reflection;
+using System.Threading;
+using Sealegs;
+using Sealegs.Samples;
+using UnityEditor;
+using UnityEngine;
+using UnityEngine.XR;
+
+/// <summary>A rig, a camera and a headset, and a player loop on a clock that runs only when told to.</summary>
+public sealed class Scene
+{
+    public readonly Dictionary<string, object> Named = new Dictionary<string, object>();
+    public readonly List<string> Events = new List<string>();
+    public readonly List<float> Speeds = new List<float>(1 << 16);
+    public readonly Transform rig = new GameObject("Rig").transform, head = new GameObject("Head").transform;
+    public SealegsComfort comfort;
+    public SealegsClient opened;
+    public double FrameRate = 72, FrameJitter;
+    /// <summary>The rig's own motion, forward and about the head. A physics step moves it in jumps of that length.</summary>
+    public double Velocity, Acceleration, TurnRate, PhysicsStep;
+
+    readonly Random _random = new Random(1);
+    readonly Queue<float[]> _headTrack = new Queue<float[]>();
+    double _unmovedS;
+
+    public Scene()
+    {
+        head.SetParent(rig, false);
+        head.localPosition = new Vector3(0.4f, 1.7f, 0.3f);
+        Camera.main = head.gameObject.AddComponent<Camera>();
+    }
+
+    public bool? Worn { set => CommonUsages.userPresence.Readings[0] = value; }
+    public bool? Tracked { set => CommonUsages.isTracked.Readings[0] = value; }
+    public bool Trigger { set => CommonUsages.triggerButton.Readings[2] = value; }
+    public float Stick { set => CommonUsages.primary2DAxis.Readings[2] = new Vector2 { x = value }; }
+    public string Key { set => Input.Key = value; }
+    public float MouseX { set => Input.MouseX = value; }
+    public float TimeScale { set => Time.timeScale = value; }
+    public string Half => 0.5.ToString();
+    public IEnumerable<string> Warnings => UnityEngine.Debug.Warnings;
+
+    public IEnumerable<string> Shown => Labels.Where(each => each.gameObject.activeInHierarchy).Select(each => each.text).Distinct();
+    public Vector3 Cross => Labels.First(each => each.text == "+").transform.position;
+    static IEnumerable<TextMesh> Labels => GameObject.All.SelectMany(each => each.Parts).OfType<TextMesh>();
+
+    public void Start(string address)
+    {
+        rig.gameObject.SetActive(false);
+        comfort = rig.gameObject.AddComponent<SealegsComfort>();
+        comfort.address = address;
+        comfort.onSpeed.AddListener(speed => { if (Speeds.Count < Speeds.Capacity) Speeds.Add(speed); });
+        comfort.onAlert.AddListener(value => Events.Add($"alert {value}"));
+        comfort.onHold.AddListener(value => Events.Add($"hold {value}"));
+        comfort.onMonitored.AddListener(value => Events.Add($"monitored {value}"));
+        comfort.onConnected.AddListener(value => Events.Add($"connected {value}"));
+        comfort.onBreakSuggested.AddListener(() => Events.Add("break"));
+        rig.gameObject.SetActive(true);
+        opened = comfort.Client;
+    }
+
+    /// <summary>Adds a component to the rig, which paths can then reach by its type's name.</summary>
+    public void Add(string name)
+    {
+        Type type = new[] { "Unity.XR.Interaction.Toolkit", "Sealegs.XRI", "Assembly-CSharp" }
+            .SelectMany(each => Assembly.Load(each).GetTypes()).Single(each => each.Name == name);
+        Named[name] = (type == typeof(CoinCourse) ? new GameObject(name) : rig.gameObject).AddComponent(type);
+        if (Named[name] is GazeNavigation mover) (mover.throttle, mover.stick, mover.headsetOnHead) = (new(), new(), new());
+    }
+
+    public string Locate(string address) => Address.Locate(address).AbsoluteUri;
+    public void DisableOnAlert() => comfort.onAlert.AddListener(_ => comfort.enabled = false);
+    public void Pause(bool paused) => comfort.Method("OnApplicationPause").Invoke(comfort, new object[] { paused });
+    public void Destroy() => UnityEngine.Object.Destroy(rig.gameObject);
+    public void Teleport(float metres) => rig.position += new Vector3(metres, 0, 0);
+    public void Snap(float degrees) => rig.RotateAround(head.position, Vector3.up, degrees);
+    public void Look(float pitch, float yaw) => head.localRotation = Quaternion.Euler(pitch, yaw, 0);
+
+    /// <summary>Queues a head file's poses, one for each frame.</summary>
+    public void LoadHead(string path)
+    {
+        foreach (string line in File.ReadLines(path).Skip(1))
+            _headTrack.Enqueue(Array.ConvertAll(line.Split(','), each => float.Parse(each, CultureInfo.InvariantCulture)));
+    }
+
+    public IEnumerable<string> Inspect(bool android = false, string click = null)
+    {
+        (EditorUserBuildSettings.activeBuildTarget, GUILayout.Clicked) = (android ? BuildTarget.Android : default, click);
+        EditorGUILayout.Lines.Clear();
+        new SealegsComfortEditor { target = comfort }.OnInspectorGUI();
+        return EditorGUILayout.Lines;
+    }
+
+    public void Run(double seconds)
+    {
+        for (int frame = 0; frame < Math.Max(1, Math.Round(seconds * FrameRate)); frame++)
+        {
+            Advance();
+            Update();
+            while (opened?.Backlog > 900 && opened.Status != null) { Thread.Sleep(5); opened.Tick(0); } // outrun the clock, but lose no row
+        }
+    }
+
+    /// <summary>Each frame's milliseconds in the package's scripts, then the bytes that they allocated in all.</summary>
+    public IEnumerable<double> Measure(int frames, bool paced = false, bool marking = false)
+    {
+        var results = new double[frames + 1];
+        for (int frame = 0; frame < frames; frame++)
+        {
+            if (paced) Thread.Sleep((int)(1000 / FrameRate));
+            Advance();
+            long bytes = GC.GetAllocatedBytesForCurrentThread(), start = Stopwatch.GetTimestamp();
+            Update();
+            if (marking) comfort.Mark("A frame that sends a message");
+            results[frame] = (Stopwatch.GetTimestamp() - start) * 1000.0 / Stopwatch.Frequency;
+            results[frames] += GC.GetAllocatedBytesForCurrentThread() - bytes;
+        }
+        return results;
+    }
+
+    static void Update()
+    {
+        Send("Start");
+        Send("Update");
+        Send("LateUpdate");
+    }
+
+    static void Send(string message)
+    {
+        for (int index = 0; index < MonoBehaviour.Running.Count; index++) MonoBehaviour.Running[index].Send(message);
+    }
+
+    void Advance()
+    {
+        double stepS = (1 + FrameJitter * (2 * _random.NextDouble() - 1)) / FrameRate;
+        Time.unscaledTimeAsDouble += Time.unscaledDeltaTime = (float)stepS;
+        if (_headTrack.TryDequeue(out float[] row))
+        {
+            CommonUsages.centerEyePosition.Readings[0] = head.localPosition = new Vector3(row[1], row[2], row[3]);
+            CommonUsages.centerEyeRotation.Readings[0] = head.localRotation = Quaternion.Euler(row[4], row[5], row[6]);
+        }
+        _unmovedS += stepS;
+        double moveS = PhysicsStep > 0 ? Math.Floor(_unmovedS / PhysicsStep) * PhysicsStep : _unmovedS;
+        _unmovedS -= moveS;
+        rig.RotateAround(head.position, Vector3.up, (float)(TurnRate * moveS));
+        rig.position += rig.forward * (float)((Velocity + Acceleration * moveS / 2) * moveS);
+        Velocity += Acceleration * moveS;
+    }
+}

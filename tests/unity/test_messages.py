@@ -1,0 +1,122 @@
+"""What the client sends, and what it makes of odd replies."""
+
+import json
+
+import numpy as np
+import pytest
+
+from sealegs.server.protocol import INCOMING
+from support.signals import head, save
+from unity.game import eventually
+
+SLOW = {"speed": 0.5, "turn": 0.6, "vignette": 0.3}
+
+
+def comfort(game):
+    return [game[f"comfort.{name}"] for name in ("Speed", "Turn", "Vignette")]
+
+
+def test_the_command_is_followed_without_a_jolt_and_a_missing_field_stops_nobody(game, service):
+    game.start(service.address)
+    service.say(game, comfort=SLOW, novelty={"a": [1, [2e-3, None], {"b": '"\\é\n'}]}, score=float("nan"))
+    game.run(3)
+    assert comfort(game) == pytest.approx([0.5, 0.6, 0.3])
+    assert np.abs(np.diff([1, *game["Speeds"]])).max() < 0.008
+    assert game["comfort.Status.Score"] is None
+
+    for odd, expected in [({"speed": 0, "turn": 9}, [0.1, 1, 0]), ({"speed": "fast"}, [1, 1, 0]), (None, [1, 1, 0])]:
+        service.say(game, comfort=odd, state=7, signals=[])
+        game.run(4)
+        assert comfort(game) == pytest.approx(expected)
+
+
+def test_messages_that_make_no_sense_are_passed_over(game, service):
+    game.start(service.address)
+    nonsense = ["", "[", "[" * 100_000, '{"type":"status",', '"\\u12', '{"type":"dance"}', '{"type":"alert"}', b"\xff"]
+    for text in nonsense:
+        service.send(text)
+    service.say(game, why="Übel 🤢" * 10_000, estimate={"fms": 7.5, "low": 5, "high": 11})
+    assert game["comfort.Status.Why"] == "Übel 🤢" * 10_000
+    assert [game[f"comfort.Status.Fms{end}"] for end in ("", "Low", "High")] == [7.5, 5, 11]
+    assert (game["Events"], len(service.sockets)) == (["connected True"], 1)
+
+
+def test_alerts_and_breaks_are_announced_once_each(game, service):
+    service.status = {"alerting": True}  # it began before the client came
+    game.start(service.address)
+    for active in (True, False, True):
+        service.send(json.dumps({"type": "alert", "active": active}))
+    for suggested in (True, True, False, True):
+        service.say(game, suggest_break=suggested)
+    events = [event for event in game["Events"] if event != "connected True"]
+    assert events == ["alert True", "alert False", "alert True", "break", "break"]
+
+
+def test_a_reconnect_repeats_the_headset_but_never_the_wearer(game, service):
+    game["Worn"] = True
+    game.call("Start", service.address)
+    game.call("comfort.Client.NewWearer", "P07", True)
+    game.until("comfort.Connected", True)
+    service.heard(game)
+    service.sockets[0].close()
+    eventually(lambda: len(service.sockets) == 2)
+    told = [each for each in service.heard(game) if each["type"] != "samples"]
+    assert told.count({"type": "wearer", "participant": "P07", "posture": "seated"}) == 1
+    assert told.count({"type": "headset", "on": True}) == len(told) - 1 == 2
+
+
+def test_what_is_sent_fits_the_protocol_and_the_last_mark_leaves_on_teardown(game, service, tmp_path):
+    rows = head(2) + [0, -1.5, 0, 0, 0, 0, 10]
+    game.start(service.address)
+    game.call("LoadHead", save(tmp_path / "head.csv", rows, "head"))
+    game.run(1, FrameRate=40, Worn=True, TimeScale=0)
+    game.run(0.5, Tracked=False)
+    game.run(0.5, Tracked=True, Worn=False)
+    sent = np.array(service.rows(game, "head"))
+    assert np.diff(sent[:, 0]) == pytest.approx(np.full(39, 0.025), abs=1e-5)
+    assert sent[:, 1:4] == pytest.approx(rows[:40, 1:4], abs=1e-5)
+    assert np.abs((sent[:, 4:] - rows[:40, 4:] + 180) % 360 - 180).max() < 1e-3
+
+    game.call("comfort.Report", 4.5)
+    game.call("comfort.Mark", 'Tür "auf"\\\n🤢')
+    game.call("Destroy")
+    last = [{"type": "report", "fms": 4.5}, {"type": "mark", "text": 'Tür "auf"\\\n🤢'}]
+    eventually(lambda: service.received[-2:] == last, lambda: service.received[-2:])
+    kinds = {INCOMING.validate_python(each).type for each in service.received}
+    assert kinds == {"headset", "samples", "report", "mark"}
+
+
+def test_a_pause_reports_the_headset_off_with_no_further_frame(game, service):
+    game["Worn"] = True
+    game.start(service.address)
+    game.call("Pause", True)
+    eventually(lambda: {"type": "headset", "on": False} in service.received)
+    game.call("Pause", False)
+    game.run(Worn=None)
+    eventually(lambda: {"type": "headset", "on": None} in service.received)
+
+
+def test_queues_stay_bounded_with_no_service_and_keep_the_wearer(game, service, tmp_path):
+    game.call("Start", service.url)  # there is no token yet
+    game.call("comfort.NewWearer", "P07")
+    game.run(300)
+    assert game["comfort.Client.Backlog"] == 1024
+    game.call("Measure", 1000, False, True)
+    (tmp_path / "home" / "sealegs").mkdir(parents=True)
+    (tmp_path / "home" / "sealegs" / "token").write_text("made-later")
+    eventually(lambda: len(service.received) >= 256)
+    assert [each["type"] for each in service.heard(game)] == ["wearer"] + ["mark"] * 255
+    assert service.sockets[0].request.headers["Authorization"] == "Bearer made-later"
+
+
+def test_a_frame_that_sends_no_message_allocates_nothing(game, service, tmp_path):
+    game.start(service.address)
+    for part in ("ContinuousMoveProviderBase", "TunnelingVignetteController", "SealegsXri"):
+        game.call("Add", part)
+    game.call("LoadHead", save(tmp_path / "head.csv", head(60), "head"))
+    game.run(Velocity=2, TurnRate=30, Worn=True)
+    for status in ({}, {"state": "calibrating", "steering": "board", "progress": 0.5}):
+        service.say(game, comfort=SLOW, **status)
+        game.run(0.5)
+        assert game.call("Measure", 300)[-1] == 0
+    assert game.call("Measure", 10, False, True)[-1] > 0  # the meter does see garbage

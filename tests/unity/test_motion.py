@@ -1,0 +1,58 @@
+"""The rig's acceleration and turn rate, as the service receives them."""
+
+import numpy as np
+import pytest
+
+
+@pytest.fixture
+def ride(game, service):
+    """Plays, and returns the motion rows of that time without their clock."""
+    game.start(service.address)
+
+    def play(seconds, *, settle=0.0, **settings):
+        game.run(settle, **settings)
+        before = len(service.rows(game, "motion"))
+        game.run(seconds)
+        return np.array(service.rows(game, "motion"))[before:, 1:]
+
+    return play
+
+
+def test_it_is_the_rigs_own_whatever_the_frame_rate(game, ride):
+    game.call("Snap", 120)
+    for rate, jitter in [(30, 0), (120, 0.3)]:
+        rows = ride(3, settle=0.5, FrameRate=rate, FrameJitter=jitter, Acceleration=1.5)
+        assert len(rows) == pytest.approx(30, abs=2)
+        assert rows == pytest.approx(np.tile([0, 0, 1.5, 0, 0, 0], (len(rows), 1)), abs=0.05)
+
+    rows = ride(8, settle=1, Acceleration=0, Velocity=3, TurnRate=60)
+    assert rows == pytest.approx(np.tile([np.pi, 0, 0, 0, 60, 0], (len(rows), 1)), abs=0.25)  # v × ω, to the right
+    rows = ride(2, settle=1, Velocity=0, TurnRate=-45)
+    assert rows == pytest.approx(np.tile([0, 0, 0, 0, -45, 0], (len(rows), 1)), abs=0.05)
+
+
+def test_rest_teleports_snap_turns_and_looking_around_are_exactly_zero(game, service, ride):
+    ride(1, Velocity=2, TurnRate=30)
+    game.run(0.5, Velocity=0, TurnRate=0)
+    before = len(service.rows(game, "motion"))
+    for action in [("Teleport", 500), ("Snap", 45), ("Teleport", 0.5), ("Snap", -15), ("Snap", 180), ("Look", 30, 90)]:
+        game.call(*action)
+        game.run()
+    game.run(1)
+    rows = np.array(service.rows(game, "motion"))[before:, 1:]
+    assert len(rows) >= 10
+    assert not rows.any()
+
+
+def test_a_sudden_start_is_counted_in_full_but_a_teleport_on_the_move_is_not(game, service, ride):
+    game.run(1, FrameRate=90)
+    game.run(1, Velocity=30)
+    assert sum(row[3] for row in service.rows(game, "motion")) / 10 == pytest.approx(30, rel=0.01)
+    game.call("Teleport", 10)
+    game.run()
+    assert np.abs(ride(1)).max() < 0.05
+
+
+def test_a_rig_moved_by_physics_steps_shows_little_false_acceleration(ride):
+    rows = ride(5, settle=1, Velocity=2, PhysicsStep=0.02, FrameRate=90)
+    assert np.abs(rows[:, 2]).mean() < 0.3

@@ -1,0 +1,122 @@
+"""Calibration and rating prompts, and the component's life cycle: the player is never stuck."""
+
+import pytest
+
+GATHERING = {"state": "calibrating", "steering": "board", "progress": 0.25}
+
+
+@pytest.fixture
+def held(game, service):
+    game["Worn"] = True
+    game.start(service.address)
+    service.say(game, **GATHERING)
+    game.run(1)
+    assert (game["comfort.Speed"], game["comfort.Turn"]) == (0, 0)
+    return game
+
+
+def is_free(game):
+    game.run(1)
+    return game["comfort.Speed"] == 1
+
+
+def reports(game, service):
+    return [each["fms"] for each in service.heard(game) if each["type"] == "report"]
+
+
+def test_the_cross_stands_ahead_and_stays_put_until_the_player_turns_away(held):
+    assert held["Shown"] == ["+", "Stand still and look at the cross: 25%\nHold the trigger to skip"]
+    held.call("Look", 40, 20)
+    held.run()
+    assert held["Cross"] == pytest.approx([0.4, 1.7, 2.3])
+    held.call("Look", 0, 90)
+    held.run()
+    assert held["Cross"] == pytest.approx([2.4, 1.7, 0.3], abs=1e-5)
+
+
+def test_a_skip_frees_the_player_and_says_that_they_are_not_monitored(held, service):
+    held.run(1, Trigger=True)
+    assert held["comfort.Holding"]
+    held.run(0.6)
+    assert is_free(held)
+    assert "not monitored yet" in "".join(held["Shown"])
+    held.run(5)
+    assert (held["Shown"], held["comfort.Monitored"]) == ([], False)
+    assert {each["type"] for each in service.heard(held)} == {"headset", "samples"}  # nothing cancels the gathering
+
+    held.call("comfort.NewWearer", "")
+    held.run(5)
+    assert held["comfort.Holding"]  # the trigger that is still down does not skip for the next person
+    held.run(Trigger=False)
+    held.run(2, Key="Return")
+    assert is_free(held)
+
+
+def test_the_time_out_adds_up_across_a_flickering_board(held, service):
+    held.run(50)
+    service.say(held, state="fault", steering="board")
+    assert is_free(held)
+    service.say(held, **GATHERING)
+    held.run(30, TimeScale=0)
+    assert held["comfort.Holding"]
+    held.run(10)
+    assert is_free(held)
+    service.say(held, state="monitoring")
+    service.say(held, **GATHERING)
+    assert held["comfort.Holding"]
+
+
+def test_only_gathering_on_a_board_holds(held, service):
+    for change in [{"state": "fault"}, {"steering": "head"}, {"steering": None}, {"progress": 1}, {"progress": None}]:
+        service.say(held, **GATHERING | change)
+        assert is_free(held), change
+        assert "+" not in held["Shown"]
+        service.say(held, **GATHERING)
+        assert not is_free(held)
+    held["Worn"] = False
+    assert is_free(held)
+
+
+def test_losing_the_service_ends_a_hold_and_brings_no_prompt(held, service):
+    service.close()
+    held.until("comfort.Connected", False)
+    held["comfort.ratingIntervalS"] = 1
+    held.run(3)
+    assert (held["comfort.Speed"], held["Shown"]) == (1, [])
+    held.until("comfort.Client.Problem", lambda problem: "is `sealegs serve` running?" in problem)
+
+
+def test_disabling_gives_the_game_back_at_once_and_enabling_reconnects(held, service):
+    held["comfort.enabled"] = False
+    assert (held["Speeds"][-1], held["Shown"], held["Events"][-2:]) == (1, [], ["connected False", "hold False"])
+    held.until("opened.Finished.IsCompletedSuccessfully", True)
+    held["comfort.enabled"] = True
+    held.until("Shown", lambda shown: "+" in shown)
+
+    held.call("DisableOnAlert")
+    service.send('{"type": "alert", "active": true}')
+    held.until("comfort.enabled", False)
+    assert (held["Speeds"][-1], held["Shown"]) == (1, [])
+
+
+def test_a_rating_is_asked_for_at_intervals_and_given_by_controller(game, service):
+    game.start(service.address)
+    game["comfort.ratingIntervalS"] = 60
+    game.run(58, Trigger=True, Stick=1)
+    assert game["Shown"] == []
+    game.run(4)
+    assert "<  0  >" in game["Shown"][0]  # the hands are still busy with the game
+    assert game["comfort.Speed"] == 0
+    game.run(Trigger=False, Stick=0)
+    game.run(5, Stick=1)
+    assert "<  20  >" in game["Shown"][0]
+    for _ in range(3):
+        game.run(Stick=0, Key=None)
+        game.run(Key="LeftArrow")
+    game.run(Key=None, Trigger=True)
+    assert is_free(game)
+
+    game.run(60, Trigger=False)
+    assert "<  17  >" in game["Shown"][0]
+    game.run(10)
+    assert (game["Shown"], game["comfort.Speed"], reports(game, service)) == ([], 1, [17])

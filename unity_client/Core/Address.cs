@@ -1,0 +1,63 @@
+using System;
+using System.IO;
+using System.Runtime.InteropServices;
+
+namespace Sealegs
+{
+    /// <summary>Where a station's live socket is, and the token that opens it.</summary>
+    public sealed class Address
+    {
+        public readonly Uri Url;
+        internal readonly string Token;
+
+        /// <param name="text">
+        /// A string from <c>sealegs pair</c>. For this computer: nothing, a station's id, or the URL with no token.
+        /// </param>
+        /// <exception cref="FormatException">It is none of these, or there is no token. The message says which.</exception>
+        internal Address(string text)
+        {
+            string[] parts = (text ?? "").Trim().Split(new[] { '#' }, 2);
+            Url = Locate(parts[0]);
+            if (parts.Length == 2) Token = parts[1];
+            // This computer's token opens everything, so it never goes to another.
+            else if (Url.IsLoopback) Token = LocalToken();
+            else throw new FormatException("Another computer needs the whole string from `sealegs pair`");
+            if (Token.Length == 0 || Array.Exists(Token.ToCharArray(), each => each < '!' || each > '~'))
+                throw new FormatException("The token must be ASCII with no spaces");
+        }
+
+        /// <summary>The socket that an address names, without its token.</summary>
+        /// <exception cref="FormatException">The text is not an address.</exception>
+        public static Uri Locate(string text)
+        {
+            text = (text ?? "").Split('#')[0].Trim();
+            if (Array.TrueForAll(text.ToCharArray(), each => char.IsLetterOrDigit(each) || each == '-' || each == '_'))
+                text = $"ws://127.0.0.1:8765/v1/stations/{(text == "" ? "default" : text)}/live";
+            if (!Uri.TryCreate(text, UriKind.Absolute, out Uri url) || (url.Scheme != "ws" && url.Scheme != "wss"))
+                throw new FormatException("The address must be empty, a station's id, or a string from `sealegs pair`");
+            // Windows tries IPv6 first for this name, which costs two seconds, and Mono may fail on it.
+            return url.Host == "localhost" && url.Scheme == "ws" ? new UriBuilder(url) { Host = "127.0.0.1" }.Uri : url;
+        }
+
+        static string LocalToken()
+        {
+            string token = Environment.GetEnvironmentVariable("SEALEGS_TOKEN");
+            if (!string.IsNullOrEmpty(token)) return token;
+            string path = Path.Combine(UserDataFolder(), "sealegs", "token");
+            if (File.Exists(path)) return File.ReadAllText(path).Trim();
+            throw new FormatException($"No token at {path}: run `sealegs serve` here, or use `sealegs pair`");
+        }
+
+        // The same choice as platformdirs, by which the service places the file.
+        static string UserDataFolder()
+        {
+            bool windows = Path.DirectorySeparatorChar == '\\';
+            string chosen = Environment.GetEnvironmentVariable(windows ? "WIN_PD_OVERRIDE_LOCAL_APPDATA" : "XDG_DATA_HOME");
+            if (Path.IsPathRooted(chosen)) return chosen;
+            if (windows) return Environment.GetFolderPath(Environment.SpecialFolder.LocalApplicationData);
+            bool mac = RuntimeInformation.IsOSPlatform(OSPlatform.OSX);
+            string home = Environment.GetEnvironmentVariable("HOME") ?? "";
+            return Path.Combine(home, mac ? "Library/Application Support" : ".local/share");
+        }
+    }
+}

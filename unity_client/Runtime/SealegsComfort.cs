@@ -1,0 +1,180 @@
+using System;
+using System.IO;
+using UnityEngine;
+using UnityEngine.Events;
+
+namespace Sealegs
+{
+    /// <summary>
+    /// Connects the game to the Sealegs service. Multiply locomotion by <see cref="Speed"/> and <see cref="Turn"/>,
+    /// or add an adapter that does. Without the service, or while disabled, both are 1.
+    /// </summary>
+    [AddComponentMenu("Sealegs/Sealegs Comfort")]
+    [DisallowMultipleComponent]
+    [DefaultExecutionOrder(-100)] // so that other scripts can use it from their Awake
+    public sealed class SealegsComfort : MonoBehaviour
+    {
+        [Tooltip("Empty for the service on this computer. Otherwise a station's id, or the string from `sealegs pair`.")]
+        public string address = "";
+        [Tooltip("The player's camera. Empty uses the main camera.")]
+        public Transform head;
+        [Tooltip("What locomotion moves. Empty uses the camera's parent.")]
+        public Transform rig;
+
+        [Header("Prompts")]
+        [Tooltip("The longest that calibration on a board may hold the player, in seconds. 0 never holds.")]
+        [Min(0)] public float calibrationTimeoutS = 90;
+        [Tooltip("Seconds of play between requests for a 0 to 20 rating. 0 never asks.")]
+        [Min(0)] public float ratingIntervalS;
+        [Tooltip("Hold locomotion while the player rates, so that the stick does not also move them.")]
+        public bool holdWhileRating = true;
+        [Tooltip("Turn off to draw the prompts yourself, from Client.Calibration and Client.Rating.")]
+        public bool showPrompts = true;
+        public PromptTexts texts = new PromptTexts();
+
+        [Header("Events")]
+        public UnityEvent<float> onSpeed = new UnityEvent<float>();
+        public UnityEvent<float> onTurn = new UnityEvent<float>();
+        public UnityEvent<float> onVignette = new UnityEvent<float>();
+        public UnityEvent<bool> onAlert = new UnityEvent<bool>();
+        public UnityEvent<bool> onHold = new UnityEvent<bool>();
+        public UnityEvent<bool> onMonitored = new UnityEvent<bool>();
+        public UnityEvent<bool> onConnected = new UnityEvent<bool>();
+        public UnityEvent onBreakSuggested = new UnityEvent();
+
+        readonly PromptPanel _panel = new PromptPanel();
+        // What the events last said. Unity would carry these through a script reload, but for the attribute.
+        [NonSerialized] float _speed = 1, _turn = 1, _vignette;
+        [NonSerialized] bool _alert, _holding, _monitored, _connected, _break;
+        float _stick;
+        bool _pressed, _paused;
+        string _warned;
+
+        /// <summary>The engine-free client behind this component; null while it is disabled.</summary>
+        public SealegsClient Client { get; private set; }
+        /// <summary>State, score, estimate and sensor health; null while the service is absent.</summary>
+        public Status Status => Client?.Status;
+
+        /// <summary>Multiply the game's own speed by this. It is 0 only during a hold.</summary>
+        public float Speed => Client?.Speed ?? 1;
+        /// <summary>Multiply the game's own turn rate by this.</summary>
+        public float Turn => Client?.Turn ?? 1;
+        /// <summary>How far to narrow the view, from 0 to 1.</summary>
+        public float Vignette => Client?.Vignette ?? 0;
+        public bool Alert => Client?.Alert ?? false;
+        /// <summary>Whether a prompt is holding locomotion.</summary>
+        public bool Holding => Client?.Holding ?? false;
+        public bool Monitored => Status?.Monitored ?? false;
+        public bool Connected => Status != null;
+        public bool BreakSuggested => Status?.SuggestBreak ?? false;
+
+        /// <summary>Set this where the game knows better than Unity's XR input whether the headset is on.</summary>
+        public bool? WornOverride { get; set; }
+
+        /// <summary>Sends the player's own rating, from 0 (no sickness) to 20 (frank sickness).</summary>
+        public void Report(float fms) => Client?.Report(fms);
+        /// <summary>Puts a note in the recording.</summary>
+        public void Mark(string text) => Client?.Mark(text);
+        /// <summary>Starts afresh for a new person, whose name or code may be empty.</summary>
+        public void NewWearer(string participant) => Client?.NewWearer(participant);
+        public void SkipCalibration() => Client?.Calibration.Skip();
+        public void AskForRating() => Client?.Rating.Ask();
+
+        /// <summary>Answers the prompts on this frame, from controllers that Unity's XR input does not see.</summary>
+        public void SetPromptInput(float stick, bool pressed) => (_stick, _pressed) = (stick, pressed);
+
+        /// <summary>Reconnects to another address.</summary>
+        public void Connect(string newAddress)
+        {
+            address = newAddress;
+            if (Client == null) return;
+            OnDisable();
+            Open(newAddress);
+        }
+
+        // One build can serve many headsets, each with a pairing of its own and none in the scene file.
+        void OnEnable()
+        {
+            string file = Path.Combine(Application.persistentDataPath, "sealegs.txt");
+            string chosen = Environment.GetEnvironmentVariable("SEALEGS_ADDRESS");
+            try
+            {
+                if (string.IsNullOrEmpty(chosen)) chosen = File.Exists(file) ? File.ReadAllText(file) : address;
+            }
+            catch (Exception error) when (error is IOException || error is UnauthorizedAccessException)
+            {
+                Warn(error.Message);
+                chosen = address;
+            }
+            Open(chosen);
+        }
+
+        void Open(string chosen)
+        {
+            Client = new SealegsClient(chosen);
+            Client.AlertChanged += _ => Tell(ref _alert, Alert, onAlert);
+        }
+
+        // Unity also calls this before it reloads scripts or quits.
+        void OnDisable()
+        {
+            Client?.Dispose();
+            Client = null;
+            _panel.Destroy();
+            Announce();
+        }
+
+        // A standalone headset pauses the game when it comes off, so no later frame could report that.
+        void OnApplicationPause(bool paused)
+        {
+            _paused = paused;
+            if (paused && Client != null) Client.Worn = false;
+        }
+
+        void LateUpdate()
+        {
+            SealegsClient client = Client;
+            Transform eyes = head != null ? head : Camera.main != null ? Camera.main.transform : null;
+            Transform body = rig != null ? rig : eyes != null ? eyes.parent : null;
+            client.Worn = _paused ? false : WornOverride ?? Devices.Worn();
+            Devices.Stream(client, Time.unscaledTimeAsDouble, eyes, body);
+
+            client.Calibration.TimeoutS = calibrationTimeoutS;
+            client.Rating.IntervalS = ratingIntervalS;
+            client.Rating.Holds = holdWhileRating;
+            if (client.Calibration.Holding || client.Rating.Open) Devices.ReadControls(ref _stick, ref _pressed);
+            client.Tick(Time.unscaledDeltaTime, _stick, _pressed);
+            SetPromptInput(0, false);
+            if (Client != client) return; // an alert's listener disabled this component
+
+            _panel.Show(showPrompts && eyes != null ? texts.For(client) : null, client.Calibration.Holding, eyes, body);
+            Warn(client.Problem ?? client.Refusal);
+            Announce();
+        }
+
+        void Announce()
+        {
+            Tell(ref _connected, Connected, onConnected);
+            Tell(ref _monitored, Monitored, onMonitored);
+            Tell(ref _holding, Holding, onHold);
+            Tell(ref _alert, Alert, onAlert);
+            Tell(ref _speed, Speed, onSpeed);
+            Tell(ref _turn, Turn, onTurn);
+            Tell(ref _vignette, Vignette, onVignette);
+            if (_break != BreakSuggested && (_break = BreakSuggested)) onBreakSuggested.Invoke();
+        }
+
+        static void Tell<T>(ref T told, T value, UnityEvent<T> listeners) where T : IEquatable<T>
+        {
+            if (told.Equals(value)) return;
+            told = value;
+            listeners.Invoke(value);
+        }
+
+        void Warn(string problem)
+        {
+            if (problem != null && problem != _warned) Debug.LogWarning("Sealegs: " + problem, this);
+            _warned = problem;
+        }
+    }
+}

@@ -44,26 +44,29 @@ def score(ratings: Sequence[float]) -> Scores:
     return Scores(*(round(value, 2) for value in values))
 
 
-def read_answers(answers: Sequence[object]) -> list[int]:
-    """Ratings from 16 answers, each a number from 0 to 3 or one of `ANSWERS`.
+def read_answers(answers: Sequence[object], *, first: int = 0) -> list[int]:
+    """Ratings from 16 answers, each one of the four numbers from `first`, or one of `ANSWERS`.
 
     Raises:
         InputError: One is missing or out of range; the message names the item.
     """
     if len(answers) != len(ITEMS):
         raise InputError(f"there are {len(answers)} answers, and the SSQ has {len(ITEMS)}")
+    known = {
+        form: rating
+        for rating, word in enumerate(ANSWERS)
+        for form in (
+            word,
+            *(f"{rating + first}{end}" for end in ("", ".0", ",0", ".00", ",00", f" {word}", f" - {word}")),
+        )
+    }
     ratings = []
     for number, (item, answer) in enumerate(zip(ITEMS, answers, strict=True), 1):
         text = "" if answer is None else str(answer).strip().lower()
-        if (rating := _RATINGS.get(text)) is None:
-            problem = f"is {text[:30]!r}, not 0 to 3 or {', '.join(ANSWERS)}" if text else "has no answer"
+        if (rating := known.get(text)) is None:
+            problem = (
+                f"is {text[:30]!r}, not {first} to {first + 3} or {', '.join(ANSWERS)}" if text else "has no answer"
+            )
             raise InputError(f"item {number} ({item}) {problem}")
         ratings.append(rating)
     return ratings
-
-
-_RATINGS = {
-    form: rating
-    for rating, word in enumerate(ANSWERS)
-    for form in (word, *(f"{rating}{end}" for end in ("", ".0", ",0", ".00", ",00", f" {word}", f" - {word}")))
-}

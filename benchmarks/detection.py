@@ -109,9 +109,9 @@ def run_fold(data, signal, paper_people, fold):
     for place in range(fold, len(people), FOLDS):
         for name, (learn, options) in methods.items():
             results[name][place] = list(trials(people[place], signal, learn, **options))
-        # The even places were used to choose the design; the odd ones were not looked at.
+        # The design was tuned on the even places alone.
         if place % 2:
-            results["Sealegs, people unseen in design"][place] = results["Sealegs"][place]
+            results["Sealegs, people not tuned on"][place] = results["Sealegs"][place]
         if signal == "board" and place % 2 and place < 2 * paper_people:
             results["Paper's model"][place] = list(trials(people[place], signal, partial(ours, model="paper")))
             results["Sealegs, the same people"][place] = results["Sealegs"][place]

@@ -43,8 +43,8 @@ def rides(data):
                 }
                 for name, (fms, low, high) in ((name, guess.T) for name, guess in guesses.items()):
                     rows = np.column_stack([fms - truth, ((low <= truth) & (truth <= high)) + 0 * low])
-                    # The even places were used to choose the model's form; the odd ones were not looked at.
-                    for label in [name, f"{name}, people unseen in design"][: 1 + (place % 2 and "Sealegs" in name)]:
+                    # The model's form was chosen on the even places alone.
+                    for label in [name, f"{name}, people not tuned on"][: 1 + (place % 2 and "Sealegs" in name)]:
                         results[label][place].append(rows[np.isfinite(rows[:, 0])])
     for name, by_person in results.items():
         summarise(name, [np.concatenate(rows) for rows in by_person.values()])

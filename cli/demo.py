@@ -21,7 +21,8 @@ def demo(
     import webbrowser
 
     from sealegs.drivers.simulator import Simulator
-    from sealegs.server.config import load_config
+    from sealegs.drivers.toml_file import load_toml
+    from sealegs.server.config import Config
     from sealegs.server.launch import launch
     from sealegs.server.tokens import find_token, sign_in_link
 
@@ -29,7 +30,7 @@ def demo(
 
     token = secrets.token_urlsafe() if headless else find_token()
     with tempfile.TemporaryDirectory() as folder, suppress(KeyboardInterrupt):
-        config = load_config(None, port=0 if headless and port is None else port, data_dir=Path(folder))
+        config = load_toml(Config, None, port=0 if headless and port is None else port, data_dir=Path(folder))
         with launch(config, {"default": [Simulator(pace=PACE)]}, token) as service:
             print(f"A simulated wearer, at {PACE:g} times real time. Nothing here is a measurement of a person.")
             if not headless:

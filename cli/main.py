@@ -1,26 +1,35 @@
 """The entry point, which turns refused input into one line and exit status 2."""
 
+import io
 import sys
 from typing import Annotated
 
 import typer
 
-from . import content, demo, estimate, pair, refit, replay, serve, sessions, ssq
+from . import (
+    board,
+    content,
+    demo,
+    estimate,
+    pair,
+    questionnaire,
+    refit,
+    relay,
+    replay,
+    serve,
+    sessions,
+    ssq,
+    study,
+    sway,
+)
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (
-    demo.demo,
-    serve.serve,
-    serve.token,
-    pair.pair,
-    content.content,
-    replay.replay,
-    estimate.estimate,
-    refit.refit,
-):
-    app.command()(command)
-app.add_typer(sessions.app, name="sessions")
-app.add_typer(ssq.app, name="ssq")
+for live in (demo.demo, serve.serve, serve.token, pair.pair, relay.relay):
+    app.command()(live)
+for offline in (replay.replay, sway.sway, estimate.estimate, study.study, content.content, refit.refit):
+    app.command()(offline)
+for group in (board, sessions, questionnaire, ssq):
+    app.add_typer(group.app, name=group.__name__.rpartition(".")[2])
 
 
 def _show_version(asked: bool) -> None:
@@ -40,9 +49,11 @@ def sealegs(
 
 def main() -> None:
     """Run the command line."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # on Windows, redirected output could not hold most names
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], standalone_mode=False))
-    except typer.Abort:
+    except (typer.Abort, EOFError):
         sys.exit(130)
     except typer.TyperException as error:
         cause = error.format_message()

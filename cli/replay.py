@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from .shared import Json, progress_bar
+from .shared import Columns, Forward, Json, Rate, Spacing, TimeUnit, Units, progress_bar
 
 
 def replay(
@@ -18,6 +18,12 @@ def replay(
     threshold: Annotated[float | None, Option(help="The threshold, as a score.")] = None,
     calibration_s: Annotated[float, Option(min=5, max=300, help="Usable seconds to calibrate on.")] = 51.2,
     motion: Annotated[Path | None, Option(metavar="FILE", help="The ride's motion, on the files' clock.")] = None,
+    units: Units = None,
+    forward: Forward = None,
+    rate: Rate = None,
+    time_unit: TimeUnit = None,
+    columns: Columns = None,
+    spacing: Spacing = None,
     as_json: Json = False,
 ) -> None:
     """Calibrate on one recording, then score others, each from a fresh state."""
@@ -26,11 +32,13 @@ def replay(
     from sealegs.detector.evidence import THRESHOLDS
     from sealegs.detector.types import InputError
     from sealegs.drivers.files import read_signal
+    from sealegs.drivers.sway_file import Layout
 
     if threshold is not None and not threshold > 0:
         raise InputError("--threshold must be a positive number")
     moves = read_signal(motion, "motion") if motion else ()
-    baseline_rows = read_signal(baseline, signal)
+    layout = Layout(units, forward, rate, time_unit, columns, spacing)
+    baseline_rows = read_signal(baseline, signal, layout)
     try:
         windows = gather(baseline_rows, signal, calibration_s)
     except InputError as error:
@@ -42,7 +50,7 @@ def replay(
         fitted = fit(windows, signal, model, progress=progress)
     for file in files:
         result = playback.replay(
-            fitted, read_signal(file, signal), motion=moves, threshold=threshold or THRESHOLDS[sensitivity]
+            fitted, read_signal(file, signal, layout), motion=moves, threshold=threshold or THRESHOLDS[sensitivity]
         )
         lowest = min(result.speeds, default=1.0)
         if as_json:

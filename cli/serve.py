@@ -6,41 +6,53 @@ from typing import Annotated
 
 from typer import Option
 
-from .shared import DataDir
+from .shared import Board, DataDir
 
 
 def serve(
     source: Annotated[
-        str | None, Option(metavar="SPEC", help="serial:PORT, file:PATH, simulator or client (the default).")
+        str | None,
+        Option(metavar="SPEC", help="serial:PORT, wii, lsl:NAME, steamvr, file:PATH, simulator or client (default)."),
     ] = None,
+    board: Board = None,
+    model: Annotated[str | None, Option(metavar="NAME", help="compact (the default) or paper.")] = None,
     config: Annotated[Path | None, Option(metavar="FILE", help="A TOML file that lists stations.")] = None,
     host: Annotated[str | None, Option(help="The address to listen on: 127.0.0.1 unless given.")] = None,
     port: Annotated[int | None, Option(help="8765 unless given.")] = None,
     data_dir: DataDir = None,
-    model: Annotated[str | None, Option(metavar="NAME", help="compact (the default) or paper.")] = None,
+    keep_days: Annotated[float | None, Option(help="Erase recordings and visits once they are this old.")] = None,
+    certificate: Annotated[Path | None, Option(metavar="FILE", help="A PEM certificate, to switch on TLS.")] = None,
+    key: Annotated[Path | None, Option(metavar="FILE", help="Its private key.")] = None,
 ) -> None:
     """Run the service."""
     import asyncio
     import logging
 
     from sealegs.detector.types import InputError
-    from sealegs.drivers.spec import open_source
-    from sealegs.server.config import load_config
+    from sealegs.drivers.toml_file import load_toml
+    from sealegs.server.config import Config
     from sealegs.server.launch import launch
     from sealegs.server.tokens import find_token, sign_in_link
 
-    station = {name: value for name, value in {"source": source, "model": model}.items() if value}
+    station = {name: str(value) for name, value in {"source": source, "board": board, "model": model}.items() if value}
     if station and config:
         raise InputError(f"with --config, put the {next(iter(station))} in the file, under its station")
-    loaded = load_config(
-        config, host=host, port=port, data_dir=data_dir, stations={"default": station} if station else None
-    )
-    sources = {name: [open_source(each.source)] for name, each in loaded.stations.items()}
-    secret = find_token()
+    options = {
+        "host": host,
+        "port": port,
+        "data_dir": data_dir,
+        "keep_days": keep_days,
+        "certificate": certificate,
+        "key": key,
+    }
+    loaded = load_toml(Config, config, stations={"default": station} if station else None, **options)
+    sources, secret = {name: each.open_sources() for name, each in loaded.stations.items()}, find_token()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     with launch(loaded, sources, secret) as service, suppress(KeyboardInterrupt):
         print(f"Sealegs is serving on {service.url}. Ctrl-C stops it.")
-        print(f"Sign in, within 15 minutes: {sign_in_link(service.url, secret)}", flush=True)
+        print(f"Open the dashboard within 15 minutes: {sign_in_link(service.url, secret)}", flush=True)
+        for note in {each.note for own in sources.values() for each in own if each.note}:
+            print(note, flush=True)
         asyncio.run(service.serve())
 
 

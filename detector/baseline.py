@@ -39,6 +39,7 @@ class Profile:
         body: Median weight in kg or head height in mm, if known.
         fidget_slope: Log loss that one unit of `Windows.fidget` explains.
         unit: The evidence that makes a score of 1.
+        final_loss: The mean of the fit's last five training losses.
     """
 
     signal: SwaySignal
@@ -49,6 +50,7 @@ class Profile:
     body: float | None = None
     fidget_slope: float = 0.0
     unit: float = 1.0
+    final_loss: float = 0.0
 
     def inputs(self, sway_mm: Array) -> Floats:
         """What the network sees: velocity, or for the paper's model, centred position."""

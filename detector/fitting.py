@@ -51,8 +51,10 @@ def fit(
     *,
     population: Baseline | None = None,
     progress: Progress | None = None,
+    curve: list[float] | None = None,
 ) -> Baseline:
-    """Fit on the first 80% of usable windows, and measure the usual loss without trusting that part."""
+    """Fit on the first 80% of usable windows, and test on the rest. Each epoch's loss is added to `curve`."""
+    curve = [] if curve is None else curve
     population = population or Baseline.population(signal)
     profile = describe(windows, replace(population.profile, model=model))
     inputs = torch.from_numpy(profile.inputs(windows.sway_mm))
@@ -65,7 +67,8 @@ def fit(
         else:
             pieces, steps = inputs[: split - WINDOW // HOP + 1 : WINDOW // HOP], PAPER_EPOCHS
         before = log_loss(network, profile, windows)
-        for step, _ in enumerate(train(network, lambda: pieces, [1e-3] * steps, robust=model == "compact")):
+        for step, loss in enumerate(train(network, lambda: pieces, [1e-3] * steps, robust=model == "compact")):
+            curve.append(loss)
             if progress:
                 progress((step + 1) / steps)
         after = log_loss(network, profile, windows[split:])
@@ -75,7 +78,9 @@ def fit(
     if signal == "head" and model == "compact":
         level += HEAD_SHRINKAGE * (np.array(population.profile.usual) - level)
     usual = level + (after - before[split:]).mean(axis=0)
-    return Baseline(replace(profile, usual=tuple(usual.tolist())), weights_of(network))
+    return Baseline(
+        replace(profile, usual=tuple(usual.tolist()), final_loss=float(np.mean(curve[-5:]))), weights_of(network)
+    )
 
 
 def describe(windows: Windows, start: Profile) -> Profile:

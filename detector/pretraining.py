@@ -20,7 +20,7 @@ from .windows import Windows
 
 STEPS = 2500
 # The share of normal recordings that may pass a score of 1. Head visits are so few that none may.
-FALSE_ALERTS: dict[SwaySignal, float] = {"board": 0.02, "head": 0.0}
+FALSE_ALERTS: dict[SwaySignal, float] = {"board": 0.015, "head": 0.0}
 
 
 def pretrain(people: Sequence[Sequence[Array]], signal: SwaySignal, *, steps: int = STEPS) -> Baseline:

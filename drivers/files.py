@@ -7,9 +7,10 @@ from threading import Event
 
 import numpy as np
 
-from sealegs.detector.types import COLUMNS, RATE_HZ, Array, InputError, Signal, as_rows
+from sealegs.detector.types import COLUMNS, RATE_HZ, Array, InputError, Kinematic
 
 from .source import Batch, Fault, Source, Update, ticks
+from .sway_file import Layout, read_sway
 from .table import Table, read_table
 
 
@@ -27,14 +28,15 @@ def named_columns(table: Table, wanted: Sequence[str], *, optional: Sequence[str
     return np.column_stack([found.get(name, blank) for name in (*wanted, *optional)])
 
 
-def read_signal(path: Path, signal: Signal) -> Array:
+def read_signal(path: Path, signal: Kinematic, layout: Layout | None = None) -> Array:
     """A recording as rows with the signal's columns.
 
     Raises:
         InputError: The file cannot be read as that signal; the message says why.
     """
-    wanted = COLUMNS[signal][:3] if signal == "board" else COLUMNS[signal]
-    return as_rows(signal, named_columns(read_table(path), wanted, optional=COLUMNS[signal][len(wanted) :]))
+    if signal == "board":
+        return read_sway(path, layout or Layout())
+    return named_columns(read_table(path), COLUMNS[signal])
 
 
 def read_ride(path: Path) -> Array:

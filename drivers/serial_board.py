@@ -1,13 +1,14 @@
 """A board on a serial port."""
 
 import errno
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from threading import Event
 
 import serial
 
 from sealegs.detector.types import InputError
 
+from .description import Description
 from .lines import LineParser
 from .source import Fault, Source, Update
 
@@ -20,12 +21,27 @@ class SerialBoard(Source):
 
     signal = "board"
 
-    def __init__(self, port: str) -> None:
+    def __init__(self, port: str, description: Description | None = None) -> None:
         self.name = f"serial:{port}"
-        self._port = port
+        self._port, self._description = port, description
+        self._baud = description.baud if description else BAUD
 
     def stream(self, stop: Event) -> Iterator[Update]:
-        parser = LineParser()
+        parser = LineParser(self._description)
+        for data in self.blocks(stop):
+            yield parser.feed(data)
+            if data and parser.unread > UNREADABLE_BYTES:
+                advice = "Other lines and raw load cells need --board"
+                yield Fault(f"{self._port} sends no readable line: is its baud rate {self._baud}? {advice}")
+            if len(data) < 1024 and (parser.unread > UNREADABLE_BYTES or parser.step_s < 0.008):
+                stop.wait(0.01)  # a fast board would otherwise wake us for every line
+
+    def blocks(self, stop: Event) -> Generator[bytes, None, None]:
+        """Whatever has arrived, or nothing after 0.2 s.
+
+        Raises:
+            InputError: The port cannot be opened, or was lost.
+        """
         with self._open() as port:
             while not stop.is_set():
                 try:
@@ -33,15 +49,11 @@ class SerialBoard(Source):
                     data += port.read(port.in_waiting)
                 except OSError:
                     raise InputError(f"{self._port} was unplugged: waiting for it to come back") from None
-                yield parser.feed(data)
-                if data and parser.unread > UNREADABLE_BYTES:
-                    yield Fault(f"{self._port} sends no readable line: is its baud rate {BAUD}, and its format right?")
-                if parser.unread > UNREADABLE_BYTES or (len(data) < 1024 and parser.step_s < 0.008):
-                    stop.wait(0.01)  # a fast board would otherwise wake us for every line
+                yield data
 
     def _open(self) -> serial.Serial:
         try:
-            return serial.Serial(self._port, BAUD, timeout=0.2, exclusive=True)
+            return serial.Serial(self._port, self._baud, timeout=0.2, exclusive=True)
         except serial.SerialException as error:
             # On Windows pyserial sets no errno, and a port in use shows as a PermissionError in the text.
             if error.errno in (errno.EAGAIN, errno.EBUSY) or "PermissionError" in str(error):

@@ -2,28 +2,56 @@
 
 from pathlib import Path
 
-from sealegs.detector.types import InputError
+from sealegs.detector.types import InputError, Physiology
 
+from .description import Description
 from .files import FileSource
+from .lsl import LslSource
 from .serial_board import SerialBoard
 from .simulator import Simulator
 from .source import Source
+from .steamvr import SteamVR
+from .toml_file import load_toml
+from .wii import WiiBoard
 
 
-def open_source(spec: str) -> Source:
-    """The source for `spec`. A device need not be there yet.
+def open_source(spec: str, board: Path | None = None) -> Source:
+    """The source for `spec`, with a board description if there is one. A device need not be there yet.
 
     Raises:
-        InputError: The spec is unknown, or its file cannot be read.
+        InputError: The spec is unknown, or a file cannot be read.
     """
     kind, _, detail = spec.partition(":")
-    match kind.lower(), bool(detail):
-        case "serial", True:
-            return SerialBoard(detail)
-        case "file", True:
+    description = load_toml(Description, board) if board else None
+    match kind.lower(), bool(detail), description:
+        case "serial", True, _:
+            return SerialBoard(detail, description)
+        case "lsl", True, _:
+            return LslSource(detail, description=description)
+        case _, _, Description():
+            raise InputError("a board description goes with serial:PORT or lsl:NAME")
+        case "wii", _, _:
+            return WiiBoard(detail)
+        case "file", True, _:
             return FileSource(Path(detail))
-        case "simulator", False:
+        case "steamvr", False, _:
+            return SteamVR()
+        case "simulator", False, _:
             return Simulator()
-        case "client", False:
+        case "client", False, _:
             return Source()
-    raise InputError(f"unknown source {spec!r}: use serial:PORT, file:PATH, simulator or client")
+    raise InputError(
+        f"unknown source {spec!r}: use serial:PORT, wii, lsl:NAME, steamvr, file:PATH, simulator or client"
+    )
+
+
+def open_physiology(signal: Physiology, spec: str) -> Source:
+    """The source of a physiological signal.
+
+    Raises:
+        InputError: It is not an LSL stream.
+    """
+    kind, _, name = spec.partition(":")
+    if kind.lower() != "lsl" or not name:
+        raise InputError(f"{signal} must come from lsl:NAME")
+    return LslSource(name, signal)

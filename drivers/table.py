@@ -4,7 +4,9 @@ import csv
 import math
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 
 import charset_normalizer
@@ -91,12 +93,14 @@ class Table:
             InputError: A cell is not a number, or a row has too many.
         """
         body = self.lines[self.start :]
-        try:
-            # Reading every column is what makes NumPy check each row's width.
-            plain = np.loadtxt(body, delimiter=self.separator, comments=None, ndmin=2)
-            return plain[:, list(columns)]
-        except (ValueError, IndexError):
-            return np.fromiter(self._cells(columns), np.float64).reshape(-1, len(columns))
+        if self.separator != "," and "," in body[0] and not any("." in line for line in body):
+            body = [line.replace(",", ".") for line in body]
+        with suppress(ValueError, IndexError):
+            if self.separator is None:  # reading every column makes NumPy check each row's width
+                return np.loadtxt(body, comments=None, ndmin=2)[:, list(columns)]
+            if len(counts := set(map(str.count, body, repeat(self.separator))) - {0}) == 1 and min(counts) < self.width:
+                return np.loadtxt(body, delimiter=self.separator, comments=None, ndmin=2, usecols=columns)
+        return np.fromiter(self._cells(columns), np.float64).reshape(-1, len(columns))
 
     def _cells(self, columns: Sequence[int]) -> Iterator[float]:
         header = {line.strip() for line in self.lines[: self.start]}

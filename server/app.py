@@ -13,12 +13,12 @@ from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
 from sealegs.detector.types import InputError
+from sealegs.drivers.toml_file import explain
 
-from . import live, routes, session_routes
+from . import live, metrics, routes, session_routes, visit_routes
 from .archive import NotFound
 from .guard import Guard
 from .service import Service
-from .settings import explain
 
 DASHBOARD = Path(__file__).parent / "dashboard"
 mimetypes.add_type("text/javascript", ".js")  # the Windows registry often says text/plain, which browsers refuse
@@ -36,7 +36,7 @@ def create_app(service: Service, token: str) -> FastAPI:
     )
     app.state.service = service
     # The guard does the checking; this only tells readers of the schema about the token.
-    for module in (routes, session_routes):
+    for module in (routes, session_routes, visit_routes, metrics):
         app.include_router(module.router, dependencies=[Depends(HTTPBearer(auto_error=False))])
     app.include_router(live.router)
     app.add_middleware(Guard, config=service.config, token=token)

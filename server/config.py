@@ -1,15 +1,14 @@
 """What is fixed when the service starts: its address, folders and stations."""
 
-import tomllib
 from pathlib import Path
-from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
-from sealegs.detector.types import InputError, Physiology
-from sealegs.drivers.table import read_text
+from sealegs.detector.types import Physiology
+from sealegs.drivers.source import Source
+from sealegs.drivers.spec import open_physiology, open_source
 
-from .settings import Settings, StationId, explain
+from .settings import Settings, StationId
 from .tokens import user_folder
 
 
@@ -20,6 +19,11 @@ class StationConfig(Settings):
     board: str | None = None
     physiology: dict[Physiology, str] = Field(default_factory=dict)
     lsl_outlet: bool = False
+
+    def open_sources(self) -> list[Source]:
+        """Its sources, which are not read until the service runs."""
+        main = open_source(self.source, Path(self.board) if self.board else None)
+        return [main, *(open_physiology(signal, spec) for signal, spec in self.physiology.items())]
 
     @property
     def settings(self) -> Settings:
@@ -41,18 +45,3 @@ class Config(BaseModel):
     allowed_hosts: list[str] = []
     allowed_origins: list[str] = []
     stations: dict[StationId, StationConfig] = {"default": StationConfig.model_validate({})}
-
-
-def load_config(path: Path | None, **options: Any) -> Config:
-    """Read a TOML file, if any. Options that are not None take precedence.
-
-    Raises:
-        InputError: It is invalid.
-    """
-    given = {name: value for name, value in options.items() if value is not None}
-    try:
-        return Config.model_validate({**(tomllib.loads(read_text(path)) if path else {}), **given})
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None
-    except ValidationError as error:
-        raise InputError(f"{path or 'option'}: {explain(error.errors())}") from None

@@ -2,6 +2,7 @@
 
 from sealegs.detector.timeline import Timeline
 from sealegs.detector.types import COLUMNS, Array, InputError, Signal, SwaySignal
+from sealegs.drivers.checkup import rate_advice
 from sealegs.drivers.source import Batch, Source
 
 from .clock import SourceClock
@@ -102,10 +103,3 @@ class Feeds(dict[Signal, Feed]):
         for signal, feed in list(self.items()):
             if not isinstance(feed.sender, Source) and feed.trouble(now_s):
                 del self[signal]
-
-
-def rate_advice(rate_hz: float) -> str | None:
-    """What to do about a board that is too slow."""
-    if rate_hz >= 18:
-        return None
-    return f"The board sends {rate_hz:.0f} samples a second, and needs 20. On an HX711, tie the RATE pin high"

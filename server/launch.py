@@ -50,14 +50,21 @@ def launch(config: Config, sources: Mapping[str, Sequence[Source]], token: str) 
             ws="websockets-sansio",
             ws_max_size=LARGEST_MESSAGE,
             ws_per_message_deflate=False,
+            ssl_certfile=config.certificate,
+            ssl_keyfile=config.key,
             proxy_headers=False,
             access_log=False,
             log_config=None,
             log_level="warning",
             timeout_graceful_shutdown=1,
         )
+        try:
+            settings.load()
+        except OSError as error:
+            raise InputError(f"the certificate and its key cannot be used: {error}") from None
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(config.host, config.host)
-        url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        host = f"[{host}]" if ":" in host else host
+        url = f"{'https' if config.certificate else 'http'}://{host}:{listener.getsockname()[1]}"
         yield Launch(url, uvicorn.Server(settings), listener)
 
 

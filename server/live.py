@@ -8,12 +8,12 @@ from pydantic import ValidationError
 
 from sealegs.detector.types import InputError, as_rows
 from sealegs.drivers.source import Batch, Worn
+from sealegs.drivers.toml_file import explain
 
 from .outbox import Outbox
 from .pairing import is_paired
 from .protocol import INCOMING, Error, Headset, Samples
 from .routes import StationAt
-from .settings import explain
 from .station import Station
 
 MOST_CLIENTS = 32  # of one station

@@ -46,6 +46,7 @@ class Status(BaseModel):
     score: float | None = Field(description="Evidence gathered over time, from 0 to 3.")
     threshold: float = Field(description="The score that raises an alert.")
     level: Level | None = Field(description="The score against the threshold, with hysteresis.")
+    alerting: bool = Field(description="Whether an alert is active. It holds through a pause of up to 30 s.")
     comfort: Comfort = Field(description="`speed` and `turn` as factors up to 1; `vignette` from 0 to 1.")
     why: str | None = Field(description="Why the ride is being eased; null at full speed.")
     suggest_break: bool = Field(description="Slowing has not helped, or the wearer reported 15 or more.")

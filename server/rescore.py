@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +33,7 @@ def rescore(export: Path) -> list[tuple[Reading, float | None]]:
 
 
 def _rescore(archive: zipfile.ZipFile) -> list[tuple[Reading, float | None]]:
-    def table(name: str) -> csv.DictReader[str]:
+    def table(name: str) -> Iterable[dict[str, str]]:
         return csv.DictReader(io.TextIOWrapper(archive.open(name), "utf-8-sig", newline=""))
 
     about = json.loads(archive.read("session.json"))

@@ -42,6 +42,12 @@ Changes = Annotated[
     ),
 ]
 
+
+def _refuse_if_locked(station: Station) -> None:
+    if station.locked:
+        raise HTTPException(409, "Settings are locked while a visit is in VR")
+
+
 router = APIRouter(prefix="/v1/stations", tags=["Stations"])
 
 
@@ -119,6 +125,7 @@ async def override(
     station: StationAt, speed: Annotated[float | None, Body(embed=True, ge=0.1, le=1, examples=[0.5])] = None
 ) -> Status:
     """Set the current wearer's speed by hand; null gives it back. The change is gradual."""
+    _refuse_if_locked(station)
     station.override(speed)
     return station.status()
 
@@ -160,5 +167,6 @@ async def get_settings(station: StationAt) -> Settings:
 @router.patch("/{id}/settings")
 async def change_settings(station: StationAt, changes: Changes, service: TheService) -> Settings:
     """Change some settings: all of them at once, or none. They survive a restart."""
+    _refuse_if_locked(station)
     service.configure(station, changes)
     return station.settings

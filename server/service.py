@@ -10,15 +10,18 @@ from functools import partial
 from typing import Any
 
 from sealegs.detector.types import InputError
+from sealegs.drivers.lsl import LslOutlet
 from sealegs.drivers.source import Fault, Source, Update
 
 from .archive import expire
 from .config import Config
 from .fitter import Fitter
-from .journal import Journal
+from .journal import Event, Journal
+from .protocol import Status
 from .recorder import Recorder
 from .settings import SavedStations, Settings
 from .station import Station
+from .visits import Visits
 
 TICK_S = 0.25
 FLUSH_S = 0.6  # a killed process loses no more than this and one write
@@ -32,9 +35,10 @@ class Service:
     def __init__(self, config: Config, sources: Mapping[str, Sequence[Source]]) -> None:
         self.config = config
         self.stations: dict[str, Station] = {}
-        self._fitter = Fitter()
+        self.fitter = Fitter()
         self._saved = SavedStations(config.data_dir / "stations.json")
         self.recorder = Recorder(config.data_dir)
+        self.visits = Visits(self.stations, self.recorder)
         for name in dict.fromkeys([*config.stations, *self._saved.added]):
             self._open(name, sources.get(name, ()))
 
@@ -55,8 +59,8 @@ class Service:
         Raises:
             InputError: It comes from the configuration, or is in use.
         """
-        if station.id in self.config.stations or station.clients:
-            raise InputError("only a station that was added by PUT, and has no client, can be removed")
+        if station.id in self.config.stations or station.clients or station.id in self.visits.open:
+            raise InputError("only a station that was added by PUT, and has no client or open visit, can be removed")
         settings = {name: each for name, each in self._saved.settings.items() if name != station.id}
         self._saved.save(added=[name for name in self._saved.added if name != station.id], settings=settings)
         self.stations.pop(station.id).session.close()
@@ -91,6 +95,7 @@ class Service:
             for source in station.sources
             if source.signal
         ]
+        await self.visits.resume()
         for reader in readers:
             reader.start()
         timers = [
@@ -105,7 +110,7 @@ class Service:
             for station in self.stations.values():
                 station.session.close()
             self.recorder.close()
-            self._fitter.close()
+            self.fitter.close()
             for reader in readers:
                 await asyncio.to_thread(reader.join, 0.5)
 
@@ -115,12 +120,15 @@ class Service:
 
     def _open(self, name: str, sources: Sequence[Source]) -> None:
         settings = self._starting_settings(name).changed(self._saved.settings.get(name, {}))
-        self.stations[name] = Station(name, sources, settings, fitter=self._fitter, recorder=self.recorder)
+        station = self.stations[name] = Station(name, sources, settings, fitter=self.fitter, recorder=self.recorder)
+        station.on_event.append(partial(_log_event, name))
+        if name in self.config.stations and self.config.stations[name].lsl_outlet:
+            _publish_on_lsl(station)
 
     async def _keep_time(self) -> None:
         while True:
             await asyncio.sleep(TICK_S)
-            self._fitter.tick()
+            self.fitter.tick()
             for station in self.stations.values():
                 _isolated(station, station.tick)
 
@@ -136,6 +144,22 @@ class Service:
             except (sqlite3.Error, InputError) as error:
                 log.error("Removing old recordings failed: %s", error)
             await asyncio.sleep(3600)
+
+
+def _log_event(station: str, event: Event) -> None:
+    # Marks and ratings are the participant's, and could not be erased from a log.
+    if event.kind in ("alert", "calibration", "fault"):
+        log.info("Station %s: %s", station, event.text)
+
+
+def _publish_on_lsl(station: Station) -> None:
+    def push(status: Status) -> None:
+        comfort, fms = status.comfort, status.estimate.fms if status.estimate else None
+        outlet.push([status.loss, status.score, status.threshold, comfort.speed, comfort.turn, comfort.vignette, fms])
+
+    outlet = LslOutlet(station.id)
+    station.on_status.append(push)
+    station.on_event.append(lambda event: outlet.mark(f"{event.kind}: {event.text}"))
 
 
 def _isolated(station: Station, action: Callable[..., None], *arguments: object) -> None:

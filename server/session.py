@@ -130,7 +130,7 @@ class Session:
             if (not self.started and self.pause not in ABSENT) or self.presence.is_newcomer(
                 window, now_s, worn=bool(headset), brief_s=self._settings.brief_lift_s
             ):
-                windows, arrival_s, rows = windows[:index], t_s - SPAN_S, rows[rows[:, 0] < t_s]
+                windows, arrival_s, rows = windows[:index], t_s - SPAN_S - 0.02, rows[rows[:, 0] < t_s]
                 break
         if self.started and len(rows):
             self.journal.samples(self.signal, rows)

@@ -101,6 +101,7 @@ async def erase_session(id: str, service: TheService) -> Erased:
 @router.delete("/participants")
 async def erase_participant(name: str, service: TheService) -> Erased:
     """Remove all that is held on a participant from the database files. Their live session ends."""
+    service.visits.forget(name)
     service.vacate(lambda journal: journal.participant == name)
     return Erased(erased=await service.recorder.run(partial(archive.erase_participant, name=name)))
 

@@ -9,17 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from sealegs.detector.comfort import Mode
 from sealegs.detector.evidence import THRESHOLDS, Sensitivity
 from sealegs.detector.types import CALIBRATION_S, InputError, Model
+from sealegs.drivers.toml_file import explain
 
 FORMAT = 1
 STATION_ID = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$"
 StationId = Annotated[str, Field(pattern=STATION_ID, examples=["default"])]
-
-
-def explain(problems: list[Any]) -> str:
-    """The first of pydantic's errors, as one line that names the field."""
-    place = ".".join(str(part) for part in problems[0]["loc"] if part != "body")
-    message = "there is no such field" if problems[0]["type"] == "extra_forbidden" else problems[0]["msg"]
-    return f"{place}: {message}".removeprefix(": ").replace("Value error, ", "")[:300]
 
 
 class Settings(BaseModel):

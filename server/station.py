@@ -6,6 +6,7 @@ from time import perf_counter
 
 import numpy as np
 
+from sealegs.detector.comfort import Mode
 from sealegs.detector.monitor import Reading
 from sealegs.detector.types import COLUMNS, HOP_S, SPAN_S, Array
 from sealegs.drivers.source import Batch, Fault, Feedback, Source, Update, Worn
@@ -52,6 +53,8 @@ class Station:
         self._fitter, self._recorder, self._clock = fitter, recorder, clock
         self._feeds = Feeds({each.signal: Feed(each.signal, each, clock()) for each in sources if each.signal})
         self._reporter: object = None
+        self._guest: str | None = None
+        self._unlocked: Settings | None = None
         self._recent: deque[Array] = deque()
         self._alerting = False
         self._fault: str | None = None
@@ -88,7 +91,7 @@ class Station:
 
     def name(self, participant: str | None) -> None:
         """Say who the current wearer is."""
-        journal = self.session.journal
+        journal, participant = self.session.journal, self._guest or participant
         self.session.wearer = self.session.wearer.model_copy(update={"participant": participant or None})
         journal.participant = participant or None
         if participant and self.session.started:
@@ -131,10 +134,24 @@ class Station:
         self.steering.configure(settings)
         self.publish()
 
+    @property
+    def locked(self) -> bool:
+        """Whether a study's condition is in force."""
+        return self._unlocked is not None
+
+    def host(self, guest: str | None, condition: Mode | None) -> None:
+        """For a study's visit: name every session after `guest`, and while there is a condition, run in that mode."""
+        if (guest, bool(condition)) == (self._guest, self.locked):
+            return
+        settings = self._unlocked or self.settings
+        self._guest, self._unlocked = guest, settings if condition else None
+        self.settings = settings.changed({"mode": condition}) if condition else settings
+        self._begin(NOBODY, calibrate=bool(condition or self.headset))
+
     def vacate(self) -> None:
         """End the session, and wait for whoever comes next."""
         self._feeds.prune(self._clock())
-        self._begin(NOBODY, calibrate=False)
+        self._begin(NOBODY, calibrate=bool(self.headset))
 
     def tick(self) -> None:
         """Notice what has not happened. Call it a few times a second."""
@@ -171,6 +188,7 @@ class Station:
             score=reading and reading.score,
             threshold=self.settings.threshold,
             level=reading and reading.level,
+            alerting=self.steering.alerting,
             comfort=controller.comfort,
             why=controller.why,
             suggest_break=controller.suggest_break,
@@ -248,7 +266,7 @@ class Station:
     def _sway(self, rows: Array, now_s: float) -> None:
         # A newcomer shows only after a whole window, which then belongs to their session.
         self._recent.append(rows)
-        while self._recent[0][-1, 0] < rows[0, 0] - SPAN_S:
+        while self._recent[0][-1, 0] < rows[0, 0] - SPAN_S - HOP_S:
             self._recent.popleft()
         while (arrival_s := self.session.push(rows, now_s=now_s, headset=self.headset)) is not None:
             rows = np.concatenate(self._recent)

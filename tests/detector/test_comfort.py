@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -25,3 +26,44 @@ def test_without_evidence_the_command_holds_for_30_s_and_then_lets_go():
     assert run(controller, 29.9, None) == 0.4
     assert 0.4 < run(controller, 10, None) < 1
     assert run(controller, 30, None) == 1
+
+
+def test_population_figures_alone_never_slow_a_wearer():
+    controller = Controller()
+    controller.step(60, 0, fms=18)
+    controller.report(2)
+    controller.step(60, 0, fms=18)
+    assert (controller.comfort.speed, controller.why) == (1, None)
+    controller.report(12)
+    controller.step(60, 0, fms=12)
+    assert controller.comfort.speed == 0.4
+    assert "reports" in controller.why
+
+
+def test_flickering_evidence_does_not_make_the_speed_swing():
+    controller = Controller()
+    speeds = [run(controller, 1, pressure) for pressure in [1.1, 0.7] * 60][20:]
+    assert max(speeds) - min(speeds) < 0.03
+
+
+def test_it_suggests_a_break_when_slowing_does_not_help():
+    controller = Controller()
+    run(controller, 60, 2)
+    assert not controller.suggest_break
+    run(controller, 60, 2)
+    assert controller.suggest_break
+    run(controller, 10, 0)
+    assert not controller.suggest_break
+
+
+@pytest.mark.parametrize(
+    ("mode", "calm", "sick"),
+    [("adapt", 1, 0.4), ("alert", 1, 1), ("observe", 1, 1), ("fixed", 0.7, 0.7), ("on_off", 1, 0.4)],
+)
+def test_modes_and_the_operators_override(mode, calm, sick):
+    controller = Controller(mode=mode)
+    assert run(controller, 10, 0) == calm
+    controller.step(10, 2, alert=True)
+    assert (controller.comfort.speed, controller.why is None) == (sick, sick == 1)
+    controller.override = 0.55
+    assert run(controller, 10, 2) == 0.55

@@ -3,7 +3,8 @@ import re
 import pytest
 
 from sealegs.detector import InputError
-from sealegs.server.config import load_config
+from sealegs.drivers.toml_file import load_toml
+from sealegs.server.config import Config
 
 SETTINGS = "/v1/stations/default/settings"
 
@@ -89,4 +90,4 @@ def test_a_config_file_lists_stations(serve, tmp_path):
 def test_a_bad_config_file_is_refused_with_the_place(tmp_path, text, cause):
     (path := tmp_path / "bad.toml").write_text(text)
     with pytest.raises(InputError, match=cause):
-        load_config(path)
+        load_toml(Config, path)

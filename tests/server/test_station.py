@@ -1,8 +1,9 @@
+import numpy as np
 import pytest
 
 from sealegs.detector import InputError
 from sealegs.drivers.source import Batch
-from sealegs.server.protocol import Wearer
+from sealegs.server.protocol import Report, Wearer
 from support.rig import Rig
 from support.signals import head, sway
 
@@ -191,3 +192,30 @@ def test_the_board_steers_when_there_is_one_and_each_signal_has_one_sender():
     )
     with pytest.raises(InputError, match="another sender"):
         rig.station.handle(Batch("head", head(1)), "second game")
+
+
+def test_a_report_slows_a_seated_wearer_and_the_estimate_follows_the_motion():
+    rig = Rig("head")
+    rig.station.tell(Wearer(posture="seated"))
+    assert rig.monitored().status.estimate is None
+    status = rig.stand(60, motion=[0, 0, 8, 0, 0, 0])
+    assert (status.estimate.fms > 9, status.comfort.speed, status.why) == (True, 1, None)
+    rig.station.tell(Report(fms=16))
+    status = rig.stand(10, motion=[0, 0, 8, 0, 0, 0])
+    assert (status.comfort.speed, status.suggest_break) == (0.4, True)
+    assert rig.wait(60).estimate.fms < 5
+    assert (rig.wait(400).comfort.speed, rig.status.estimate) == (1, None)
+
+
+def test_observing_raises_no_alert():
+    rig = Rig(mode="observe").monitored()
+    status = rig.stand(20, gain=3)
+    assert (status.level, status.comfort.speed, rig.alerts) == ("alert", 1, [])
+
+
+@pytest.mark.parametrize("size", [1, 20])
+def test_samples_in_bursts_give_the_same_score(size):
+    rows, steady, bursty = sway(40, seed=1) * np.repeat([[1, 1, 1, 1], [1, 2, 2, 1]], 800, axis=0), Rig(), Rig()
+    steady.feed(rows, size=4)
+    assert bursty.feed(rows, size=size).score == pytest.approx(steady.status.score, rel=1e-4)
+    assert steady.status.score > 0.5

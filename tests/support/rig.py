@@ -55,9 +55,9 @@ class Rig:
     def headset(self, on):
         self.station.handle(Worn(on), self)
 
-    def feed(self, rows, motion=None):
-        """Deliver rows in real time, half a second's at once."""
-        for part in np.array_split(rows, max(1, len(rows) // 20)):
+    def feed(self, rows, motion=None, size=20):
+        """Deliver rows in real time, `size` at once."""
+        for part in np.array_split(rows, max(1, len(rows) // size)):
             self.now += len(part) / 40
             if motion is not None:
                 moves = np.tile([0.0, *motion], (5, 1))

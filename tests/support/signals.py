@@ -33,3 +33,11 @@ def motion(seconds, *, start=0.0, accel=1.0, rate_hz=10):
 def save(path, rows, signal="board"):
     np.savetxt(path, rows, "%.5f", ",", header=",".join(COLUMNS[signal][: rows.shape[1]]), comments="")
     return path
+
+
+def corner_loads(rows, width_mm, depth_mm):
+    """Front left, front right, back left and back right, in kg."""
+    right, front = 0.5 + rows[:, 1] / width_mm, 0.5 + rows[:, 2] / depth_mm
+    return rows[:, 3:] * np.column_stack(
+        [(1 - right) * front, right * front, (1 - right) * (1 - front), right * (1 - front)]
+    )

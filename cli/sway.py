@@ -1,0 +1,53 @@
+"""`sealegs sway`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from .shared import Columns, Forward, Json, Rate, Spacing, TimeUnit, Units
+
+
+def sway(
+    file: Annotated[Path, Argument(help="A force plate's or balance board's export.")],
+    units: Units = None,
+    forward: Forward = None,
+    rate: Rate = None,
+    time_unit: TimeUnit = None,
+    columns: Columns = None,
+    spacing: Spacing = None,
+    start: Annotated[float, Option(help="Leave out this many first seconds.")] = 0.0,
+    end: Annotated[float | None, Option(help="Leave out what comes after this second.")] = None,
+    plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the sway, as .png, .svg or .pdf.")] = None,
+    save: Annotated[Path | None, Option(metavar="FILE", help="Write it in Sealegs's own format.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Give the standard posturography measures of a recording."""
+    import numpy as np
+
+    from sealegs.assessment.posturography import measure, stretches
+    from sealegs.detector.types import COLUMNS
+    from sealegs.drivers.sway_file import Layout, read_sway
+
+    # The measures are the same whichever axis points forward, but a saved file is not.
+    rows = read_sway(file, Layout(units, forward or (None if save else "any"), rate, time_unit, columns, spacing))
+    elapsed_s = rows[:, 0] - next(iter(rows[np.isfinite(rows[:, 0]), 0]), 0)
+    rows = rows[~(elapsed_s < start) & ~(elapsed_s > (np.inf if end is None else end))] if start or end else rows
+    parts, rate_hz = stretches(rows)
+    found = measure(parts, rate_hz)
+    if plot:
+        from sealegs.assessment.sway_plot import plot_sway
+
+        plot_sway(parts, plot, ("Right", "Forward") if forward else ("Right, or the file's x", "Forward, or y"))
+    if save:
+        with save.open("x") as target:
+            np.savetxt(target, rows, "%.15g", ",", header=",".join(COLUMNS["board"]), comments="")
+    broken = f", in {found.gaps + 1} stretches" if found.gaps else ""
+    text = f"""\
+Duration        {found.duration_s:.1f} s at {found.rate_hz:.4g} Hz{broken}
+95% ellipse     {found.area_mm2:.1f} mm²
+Mean velocity   {found.velocity_mm_s:.2f} mm/s
+Mean frequency  {found.mean_frequency_hz:.3f} Hz"""
+    print(json.dumps(asdict(found)) if as_json else text)

@@ -1,0 +1,16 @@
+// The event log, for a live session or a recorded one.
+
+import { clock, h } from "./ui.js";
+
+export function eventItems(events) {
+  let settings = null;
+  function describe({ kind, text }) {
+    if (kind === "mark") return `Mark: ${text}`;
+    if (kind !== "settings") return text;
+    const [before, after] = [settings, (settings = JSON.parse(text))];
+    const changed = before ? Object.keys(after).filter((name) => after[name] !== before[name]) : ["mode", "threshold"];
+    return `Settings: ${changed.map((name) => `${name} ${after[name] ?? "custom"}`).join(", ") || "unchanged"}`;
+  }
+  const items = events.map((event) => h("li", {}, h("time", {}, clock(event.station_time_s)), describe(event)));
+  return items.length ? items.reverse() : h("li.soft", {}, "Events appear here once a wearer arrives.");
+}

@@ -1,0 +1,51 @@
+"""The Prometheus page."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import get_args
+
+from fastapi import APIRouter, Response
+from prometheus_client import CONTENT_TYPE_LATEST, PROCESS_COLLECTOR, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+
+from .protocol import State
+from .routes import TheService
+from .service import Service
+
+router = APIRouter(tags=["Service"])
+
+
+@dataclass
+class _Collector:
+    service: Service
+
+    def collect(self) -> Iterator[Metric]:
+        def gauge(name: str, meaning: str, *labels: str) -> GaugeMetricFamily:
+            return GaugeMetricFamily(f"sealegs_{name}", meaning, labels=["station", *labels])
+
+        state, healthy = (
+            gauge("state", "1 for the station's state", "state"),
+            gauge("signal_ok", "1 if it arrives", "signal"),
+        )
+        score, speed = gauge("score", "Absent unless monitoring"), gauge("speed", "The commanded factor")
+        alerting, clients = gauge("alerting", "1 during an alert"), gauge("clients", "Open websockets")
+        dropped = CounterMetricFamily("sealegs_dropped", "Garbled lines and rows", labels=["station", "signal"])
+        for name, station in self.service.stations.items():
+            status = station.status()
+            for each in get_args(State):
+                state.add_metric([name, each], status.state == each)
+            for signal, health in status.signals.items():
+                healthy.add_metric([name, signal], health.ok)
+                dropped.add_metric([name, signal], health.dropped)
+            values = (status.score, status.comfort.speed, status.alerting, len(station.clients))
+            for family, value in zip((score, speed, alerting, clients), values, strict=True):
+                if value is not None:
+                    family.add_metric([name], value)
+        yield from (state, healthy, dropped, score, speed, alerting, clients, *PROCESS_COLLECTOR.collect())
+        yield GaugeMetricFamily("sealegs_recording_failing", "1 if so", value=bool(self.service.recorder.error))
+
+
+@router.get("/metrics", response_class=Response)
+async def metrics(service: TheService) -> Response:
+    """Each station's state, score, speed and signal health, in Prometheus's text format."""
+    return Response(generate_latest(_Collector(service)), media_type=CONTENT_TYPE_LATEST)

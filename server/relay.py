@@ -1,0 +1,102 @@
+"""Forwards a source on this computer to a station elsewhere, and brings its verdicts back."""
+
+import json
+import math
+import re
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from websockets.exceptions import InvalidStatus, WebSocketException
+from websockets.sync.client import ClientConnection, connect
+
+from sealegs.detector.types import InputError
+from sealegs.drivers.source import Batch, Fault, Feedback, Source, Worn
+
+SEND_EVERY_S, RETRY_S, STALE_S = 0.1, 1.0, 5.0
+
+
+class Relay:
+    """Samples from while the link was down are dropped: late ones would steer by the past."""
+
+    def __init__(self, pairing: str, source: Source, say: Callable[[str], object]) -> None:
+        parts = re.fullmatch(r"(wss?://[^/\s]+/v1/stations/[\w-]+/live)#([!-~]+)", pairing.strip())
+        if not parts:
+            raise InputError("give the string that `sealegs pair STATION` prints on the service's computer")
+        if not source.signal:
+            raise InputError("give a --source to forward")
+        self._url, self._token = parts.groups()
+        self._source, self._say = source, say
+        self._batches: deque[Batch] = deque(maxlen=2000)
+        self._worn: Worn | None = None
+
+    def run(self, stop: threading.Event) -> None:
+        """Relay until `stop` is set.
+
+        Raises:
+            InputError: The service refuses the pairing.
+        """
+        threading.Thread(target=self._read, args=(stop,), daemon=True).start()
+        headers, complaint = {"Authorization": f"Bearer {self._token}"}, None
+        while not stop.is_set():
+            try:
+                with connect(self._url, additional_headers=headers, proxy=None, close_timeout=1) as socket:
+                    complaint = None
+                    self._say(f"Connected to {self._url}")
+                    self._exchange(socket, stop)
+            except (OSError, WebSocketException) as error:
+                if isinstance(error, InvalidStatus) and error.response.status_code < 500:
+                    raise InputError(f"the service refused: {error.response.body.decode(errors='replace')}") from None
+                if not complaint:
+                    self._say(complaint := f"No connection ({error}): trying again")
+                self._source.feedback = Feedback("fault")
+                stop.wait(RETRY_S)
+
+    def _read(self, stop: threading.Event) -> None:
+        fault = None
+        for update in self._source.updates(stop):
+            if isinstance(update, Worn):
+                self._worn = update
+            elif isinstance(update, Fault) and update != fault:
+                self._say((fault := update).reason)
+            elif isinstance(update, Batch) and len(update.rows):
+                fault = None
+                self._batches.append(update)
+
+    def _exchange(self, socket: ClientConnection, stop: threading.Event) -> None:
+        self._batches.clear()
+        told, heard_s = None, perf_counter()
+        while not stop.wait(SEND_EVERY_S):
+            if (worn := self._worn) and worn != told:
+                socket.send(json.dumps({"type": "headset", "on": (told := worn).on}))
+            batches = [self._batches.popleft() for _ in range(len(self._batches))]
+            for signal in {batch.signal for batch in batches}:
+                rows = np.concatenate([batch.rows for batch in batches if batch.signal == signal]).tolist()
+                cells = [[value if math.isfinite(value) else None for value in row] for row in rows]
+                for start in range(0, len(cells), 2000):
+                    socket.send(json.dumps({"type": "samples", "signal": signal, "rows": cells[start : start + 2000]}))
+            with suppress(TimeoutError):
+                while True:
+                    self._hear(json.loads(socket.recv(0)))
+                    heard_s = perf_counter()
+            if perf_counter() - heard_s > STALE_S:
+                raise TimeoutError("the service has gone silent")
+
+    def _hear(self, message: dict[str, Any]) -> None:
+        if message["type"] == "status":
+            if message["state"] != self._source.feedback.state and "paused" not in (
+                message["state"],
+                self._source.feedback.state,
+            ):
+                self._say(f"State: {message['state']}")
+            self._source.feedback = Feedback(
+                message["state"], message["progress"], message["level"], message["comfort"]["speed"]
+            )
+        elif message["type"] == "alert":
+            self._say("Alert: sway has changed" if message["active"] else "The alert has ended")
+        elif message["type"] == "error":
+            self._say(f"The service refused a message: {message['message']}")

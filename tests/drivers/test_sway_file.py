@@ -1,0 +1,141 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sealegs.assessment.posturography import measure, stretches
+from sealegs.detector import InputError
+from sealegs.drivers.sway_file import Layout, read_sway
+from support import sealegs, shared
+from support.signals import save, sway
+
+CLEAN = "time_s,lr_mm,fb_mm\n0.0,1.5,-2.25\n0.025,2.5,-3.0\n0.05,3.5,4.0\n"
+ROWS = [[0, 1.5, -2.25], [0.025, 2.5, -3], [0.05, 3.5, 4]]
+
+
+def read(tmp_path, text, encoding="utf-8", **options):
+    (path := tmp_path / "sway.txt").write_bytes(text.encode(encoding))
+    return read_sway(path, Layout(**options))
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (CLEAN.replace(",", ";").replace(".", ","), "utf-8"),
+        (CLEAN.replace(",", "\t"), "utf-16"),
+        (CLEAN.replace(",", "   "), "utf-8"),
+        (CLEAN.upper().replace("\n", "\r\n"), "utf-8-sig"),
+        ("Équilibre, séance 2\nRate,40\n\n" + CLEAN.replace("\n", "\n,,\n\n"), "cp1252"),
+        (CLEAN.replace(",", '","').replace("\n", '"\n"').replace(".", ",").join('""')[:-2], "utf-8"),
+        (CLEAN.replace("time_s,lr_mm,fb_mm", "Time,ML,AP\n(s),(mm),(mm)"), "utf-8"),
+        (CLEAN.replace("\n0.05", "\ntime_s,lr_mm,fb_mm\n0.05"), "utf-8"),
+        ("fb (cm),note,Time [ms],LR [m]\n-0.225,a,0,0.0015\n-0.3,,25,0.0025\n0.4,b,50,0.0035\n", "utf-8"),
+    ],
+)
+def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, text, encoding):
+    np.testing.assert_allclose(read(tmp_path, text, encoding)[:, :3], ROWS)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        (CLEAN.replace("_mm", ""), {}, "--units"),
+        (CLEAN, {"units": "cm"}, "header says mm"),
+        (CLEAN.replace("lr_", "x_").replace("fb_", "y_"), {}, "--forward"),
+        (CLEAN.replace("time_s", "frame"), {}, "--rate"),
+        (CLEAN.partition("\n")[2], {}, "--columns"),
+        (CLEAN, {"columns": "lr,fb"}, "file has 3"),
+        (CLEAN.replace(".", ","), {}, "decimal mark"),
+        (CLEAN.replace("2.5", "oops"), {}, "line 3: 'oops'"),
+        (CLEAN.replace(",", ";").replace("2.5", "2,500"), {}, "commas and points"),
+        ("time,lr_mm,fb_mm\n1,1,1\n2,1,1\n3,1,1\n", {}, "--time-unit"),
+        ("time_s,lr_mm,fb_mm,ml_mm\n0,1,1,1\n", {}, "could both be lr"),
+        ("t_s,FL,FR,BL,BR\n0,1,1,1,1\n", {}, "--spacing"),
+        ("", {}, "no rows"),
+        ("PK\x03\x04\x00\x00", {}, "not a text file"),
+    ],
+)
+def test_what_is_not_settled_is_refused_with_the_cause(tmp_path, text, options, cause):
+    with pytest.raises(InputError, match=cause):
+        read(tmp_path, text, **options)
+
+
+def test_corner_loads_and_an_empty_board(tmp_path):
+    rows = read(
+        tmp_path, "t_s,FL_kg,FR_kg,BL_kg,BR_kg\n0,10,30,10,10\n0.1,0,0,0,1.49\n0.2,0,0,0,0\n", spacing="400x200"
+    )
+    np.testing.assert_allclose(rows[:2], [[0, 200 / 3, 100 / 3, 60], [0.1, 0, 0, 0]])
+    assert np.isfinite(rows).all()
+
+
+def test_repeated_stamps_are_spread(tmp_path):
+    text = "time_s,lr_mm,fb_mm\n" + "".join(f"{index // 2 / 50},{index},1\n" for index in range(7))
+    np.testing.assert_allclose(read(tmp_path, text)[:, 0], np.arange(7) / 100)
+
+
+@given(st.lists(st.sampled_from([*CLEAN.splitlines(True), *'0.,;\t"-e\n', "nan", "inf", "1e999", "fz"]), max_size=30))
+def test_any_text_is_read_or_refused(tmp_path_factory, pieces):
+    try:
+        rows = read(tmp_path_factory.getbasetemp(), CLEAN[:19] + "".join(pieces))
+    except InputError:
+        return
+    assert rows.shape[1] == 4
+
+
+@pytest.mark.parametrize(("name", "options"), [("BDS00001.txt", []), ("BDS00010.csv", ["--units", "cm"])])
+def test_measures_match_the_published_ones_to_six_digits(name, options):
+    published = {
+        row["Trial"]: row
+        for row in csv.DictReader(shared("board-files/published-metrics.csv").read_text().splitlines())
+    }
+    theirs, ours = published[name[:-4]], json.loads(sealegs("sway", shared(f"board-files/{name}"), "--json", *options))
+    expected = [100, 60, float(theirs["COParea"]) * 100, float(theirs["COPvelo"]) * 10, float(theirs["COPmfreq"])]
+    assert list(ours.values())[:5] == pytest.approx(expected, rel=1e-6)
+
+
+def test_position_and_forces_agree_and_x_can_be_forward():
+    path = shared("board-files/BDS00001.txt")
+    position = read_sway(path, Layout(forward="x"))
+    forces = read_sway(path, Layout(forward="x", columns="time_s,_,_,fz_n,mx_nm,my_nm,_,_,_"))
+    np.testing.assert_allclose(position[0], [0.01, 9.98673, -79.88789, 54.97], atol=0.01)
+    np.testing.assert_allclose(forces, position, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "rate_hz", "first"),
+    [
+        ("plate-1000hz.csv", {"units": "m"}, 1000, [2.584, 91.165]),
+        ("amti-motive.csv", {"units": "m"}, 100, [20.956, -64.344]),
+        ("amti-netforce.txt", {"units": "m", "rate_hz": 100, "columns": "fx,fy,fz,mx,my,mz"}, 100, [-9.722, 6.93]),
+        ("wii-recorder.txt", {"units": "cm"}, 40, [-116.22, -45.34]),
+    ],
+)
+def test_other_labs_exports(name, options, rate_hz, first):
+    parts, found_hz = stretches(read_sway(shared(f"board-files/{name}"), Layout(forward="y", **options)))
+    assert found_hz == pytest.approx(rate_hz, rel=0.01)
+    assert parts[0][0, 1:] == pytest.approx(first, abs=0.01)
+    assert 3 < measure(parts, found_hz).velocity_mm_s < 150
+    if "wii" in name:
+        assert (parts[0][0, 0], parts[-1][-1, 0]) == pytest.approx((6.4, 175.6), abs=0.15)
+
+
+def test_raw_volts_are_refused_with_the_reason():
+    assert "Raw amplifier channels" in sealegs("sway", shared("board-files/kistler-raw-volts.txt"), expect=2)
+
+
+def test_the_path_does_not_cross_a_gap():
+    rows = np.concatenate([sway(10), sway(10, start=15) + [0, 100, 0, 0]])
+    whole, broken = measure(*stretches(sway(10))), measure(*stretches(rows))
+    assert (broken.gaps, broken.duration_s) == (1, 20)
+    assert broken.velocity_mm_s == pytest.approx(whole.velocity_mm_s)
+
+
+def test_the_command_trims_plots_and_converts(tmp_path):
+    source, plot, clean = save(tmp_path / "in.csv", sway(20)), tmp_path / "sway.png", tmp_path / "clean.csv"
+    assert "10.0 s at 40 Hz" in sealegs("sway", source, "--start", 10, "--plot", plot, "--save", clean)
+    assert plot.read_bytes().startswith(b"\x89PNG")
+    np.testing.assert_allclose(read_sway(clean, Layout()), sway(20)[400:], atol=1e-5)
+    assert "exists" in sealegs("sway", source, "--save", source, expect=2)

@@ -1,0 +1,115 @@
+import sys
+import threading
+from collections import deque
+from contextlib import suppress
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sealegs.detector import InputError
+from sealegs.drivers.source import Fault
+from sealegs.drivers.spec import open_source
+from sealegs.drivers.wii import WiiProtocol
+from support.signals import corner_loads, sway
+
+POINTS = np.array([[10342, 5350, 8796, 15918]]) + [[0], [1700], [3500]]
+
+
+class Emulator:
+    """A board behind hidapi's interface. Like the real one, it stops streaming after a status report."""
+
+    def __init__(self, loads, identity="0000A4200402"):
+        self.loads, self.identity, self.replies = deque(loads), bytes.fromhex(identity), deque()
+        self.streaming = self.closed = False
+
+    def open_path(self, path):
+        self.closed = False
+
+    def close(self):
+        self.closed = True
+
+    def write(self, report):
+        assert len(report) == 22
+        if report[0] == 0x17:
+            data = self.identity if report[4] == 0xFA else POINTS.astype(">u2").tobytes()
+            self.replies += [
+                bytes([0x21, 0, 0, len(part) - 1 << 4, 0, 0]) + part.ljust(16, b"\0")
+                for part in (data[:16], data[16:])
+                if part
+            ]
+        elif report[0] == 0x15:
+            self.replies.append(bytes([0x20, 0, 0, 2, 0, 0, 144]))
+        self.streaming |= report[:3] == b"\x12\x04\x32"
+
+    def read(self, size, timeout_ms):
+        if self.replies:
+            self.streaming &= self.replies[0][0] != 0x20
+            return list(self.replies.popleft())
+        assert self.streaming
+        if not self.loads:
+            raise OSError("read error")
+        front_left, front_right, back_left, back_right = self.loads.popleft()
+        kg = [front_right, back_right, front_left, back_left]
+        raw = [
+            np.interp(load, [-17, 0, 17, 34, 51], [p[0] - 1700, *p, p[2] + 1800])
+            for load, p in zip(kg, POINTS.T, strict=True)
+        ]
+        return [0x32, 0, 0, *np.round(raw).astype(">u2").tobytes()]
+
+
+@pytest.fixture
+def updates(monkeypatch):
+    def start(emulator):
+        listed = [{"path": b"1", "serial_number": "AB", "product_string": "Nintendo RVL-WBC-01"}] * bool(emulator)
+        monkeypatch.setitem(sys.modules, "hid", SimpleNamespace(enumerate=lambda *_: listed, device=lambda: emulator))
+        found = []
+        for update in open_source("wii").updates(threading.Event()):
+            if isinstance(update, Fault):
+                return found, update.reason
+            found.append(update)
+        return found, None
+
+    return start
+
+
+def test_it_reads_position_weight_and_battery_then_reports_the_lost_link(updates):
+    rows = sway(2) + [0, 40, -20, 20]
+    batches, fault = updates(emulator := Emulator(corner_loads(rows, 433, 238)))
+    np.testing.assert_allclose(np.concatenate([batch.rows for batch in batches])[:, 1:], rows[:, 1:], atol=0.1)
+    assert (batches[-1].battery, emulator.closed) == (0.75, True)
+    assert "is it on" in fault
+
+
+def test_an_empty_board_has_no_position_and_a_spike_is_dropped(updates):
+    batches, _ = updates(Emulator([[0, 0, 0, 1.49], [-0.4, -0.8, 0, 0], [0, 0, 50, 0], [0, 0, 0, 0]]))
+    assert np.concatenate([batch.rows for batch in batches])[:, 1:].tolist() == [[0, 0, 0]] * 3
+    assert sum(batch.dropped for batch in batches) == 1
+
+
+def test_a_remote_or_no_device_is_named(updates):
+    assert "not a balance board" in updates(Emulator([], identity="0000A4200000"))[1]
+    assert "pair it" in updates(None)[1]
+
+
+def test_the_real_library_has_what_the_driver_calls():
+    import hid
+
+    assert all(hasattr(hid.device, name) for name in ("open_path", "write", "read", "close"))
+
+
+@given(st.lists(st.tuples(st.sampled_from(b"\x20\x21\x32\x00"), st.binary(max_size=24)), max_size=40), st.booleans())
+def test_no_reports_make_it_crash_or_grow(reports, calibrated):
+    protocol, emulator = WiiProtocol(), Emulator([])
+    while calibrated and (protocol.outgoing or emulator.replies):
+        if protocol.outgoing:
+            emulator.write(protocol.outgoing.pop(0).ljust(22, b"\0"))
+        else:
+            protocol.receive(emulator.replies.popleft(), 0)
+    for kind, rest in reports:
+        with suppress(InputError):
+            assert np.isfinite(protocol.receive(bytes([kind]) + rest, 0).rows).all()
+        protocol.outgoing.clear()
+    assert sum(len(value) for value in vars(protocol).values() if isinstance(value, bytes)) < 40

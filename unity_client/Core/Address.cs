@@ -13,7 +13,9 @@ namespace Sealegs
         /// <param name="text">
         /// A string from <c>sealegs pair</c>. For this computer: nothing, a station's id, or the URL with no token.
         /// </param>
-        /// <exception cref="FormatException">It is none of these, or there is no token. The message says which.</exception>
+        /// <exception cref="FormatException">
+        /// It is none of these, or there is no token. The message says which.
+        /// </exception>
         internal Address(string text)
         {
             string[] parts = (text ?? "").Trim().Split(new[] { '#' }, 2);
@@ -52,7 +54,8 @@ namespace Sealegs
         static string UserDataFolder()
         {
             bool windows = Path.DirectorySeparatorChar == '\\';
-            string chosen = Environment.GetEnvironmentVariable(windows ? "WIN_PD_OVERRIDE_LOCAL_APPDATA" : "XDG_DATA_HOME");
+            string variable = windows ? "WIN_PD_OVERRIDE_LOCAL_APPDATA" : "XDG_DATA_HOME";
+            string chosen = Environment.GetEnvironmentVariable(variable);
             if (Path.IsPathRooted(chosen)) return chosen;
             if (windows) return Environment.GetFolderPath(Environment.SpecialFolder.LocalApplicationData);
             bool mac = RuntimeInformation.IsOSPlatform(OSPlatform.OSX);

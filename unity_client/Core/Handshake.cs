@@ -35,7 +35,8 @@ namespace Sealegs
             string key = Convert.ToBase64String(Guid.NewGuid().ToByteArray());
             byte[] request = Encoding.ASCII.GetBytes(
                 $"GET {url.PathAndQuery} HTTP/1.1\r\nHost: {url.Authority}\r\nAuthorization: Bearer {address.Token}\r\n"
-                + $"Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: {key}\r\n\r\n");
+                + "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
+                + $"Sec-WebSocket-Key: {key}\r\n\r\n");
             await stream.WriteAsync(request, 0, request.Length);
 
             string answer = await ReadAnswer(stream), code = answer.Length > 12 ? answer.Substring(9, 3) : "";

@@ -66,8 +66,11 @@ namespace Sealegs
             BeginRow(timeS, rotation);
         }
 
-        void BeginRow(double timeS, Quaternion rotation) =>
-            (_rowStartS, _rowRotation, _pathSum, _turned, _timeSum, _frames) = (timeS, rotation, default, default, 0, 0);
+        void BeginRow(double timeS, Quaternion rotation)
+        {
+            (_rowStartS, _rowRotation) = (timeS, rotation);
+            (_pathSum, _turned, _timeSum, _frames) = (Vector3.Zero, Vector3.Zero, 0, 0);
+        }
 
         static Vector3 Denoise(Vector3 value) => value.Length() < 0.005f ? Vector3.Zero : value;
 

@@ -7,9 +7,11 @@ namespace Sealegs
     [Serializable]
     public sealed class PromptTexts
     {
-        public string calibrating = "Stand still and look at the cross: {0}%\nHold the trigger to skip";
+        public string calibrating =
+            "Stand still and look at the cross: {0}%\nHold the trigger to skip";
         public string unmonitored = "You are not monitored yet.\nCalibration goes on while you play.";
-        public string rating = "How sick do you feel?\n<  {0}  >\n0 is not at all, 20 is very sick\nStick to change, trigger to confirm";
+        public string rating =
+            "How sick do you feel?\n<  {0}  >\n0 is not at all, 20 is very sick\nStick to change, trigger to confirm";
 
         [NonSerialized] string _template, _text;
         [NonSerialized] int _number;

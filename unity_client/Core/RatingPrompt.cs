@@ -2,7 +2,9 @@ using System;
 
 namespace Sealegs
 {
-    /// <summary>Asks at intervals for a rating from 0 to 20. A prompt that is ignored goes away and reports nothing.</summary>
+    /// <summary>
+    /// Asks at intervals for a rating from 0 to 20. A prompt that is ignored goes away and reports nothing.
+    /// </summary>
     public sealed class RatingPrompt
     {
         public const int Highest = 20;
@@ -10,7 +12,9 @@ namespace Sealegs
 
         /// <summary>Play time between prompts; 0 never asks.</summary>
         public float IntervalS;
-        /// <summary>Whether to hold locomotion meanwhile, since the stick that answers usually moves the player too.</summary>
+        /// <summary>
+        /// Whether to hold locomotion meanwhile, since the stick that answers usually moves the player too.
+        /// </summary>
         public bool Holds = true;
 
         float _waitedS, _openS, _idleS, _repeatInS;

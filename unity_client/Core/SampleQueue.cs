@@ -2,7 +2,9 @@ using System.Numerics;
 
 namespace Sealegs
 {
-    /// <summary>Rows of one signal on their way from the main thread to the socket. When full, it drops the oldest.</summary>
+    /// <summary>
+    /// Rows of one signal on their way from the main thread to the socket. When full, it drops the oldest.
+    /// </summary>
     sealed class SampleQueue
     {
         const int Capacity = 1024;

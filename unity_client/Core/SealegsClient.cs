@@ -20,7 +20,9 @@ namespace Sealegs
         readonly MotionMeter _meter;
 
         /// <summary>Starts connecting in the background, and keeps trying until it is disposed.</summary>
-        /// <param name="address">Nothing or a station's id on this computer, or a string from <c>sealegs pair</c>.</param>
+        /// <param name="address">
+        /// Nothing or a station's id on this computer, or a string from <c>sealegs pair</c>.
+        /// </param>
         public SealegsClient(string address = null)
         {
             _link = new Link(address);
@@ -88,10 +90,12 @@ namespace Sealegs
         }
 
         /// <summary>Sends the player's own rating, from 0 (no sickness) to 20 (frank sickness).</summary>
-        public void Report(float fms) => _link.Outbox.Add(new JsonWriter().Begin("report").Field("fms").Number(fms).End());
+        public void Report(float fms) =>
+            _link.Outbox.Add(new JsonWriter().Begin("report").Field("fms").Number(fms).End());
 
         /// <summary>Puts a note of up to 500 characters in the recording.</summary>
-        public void Mark(string text) => _link.Outbox.Add(new JsonWriter().Begin("mark").Field("text").Text(text).End());
+        public void Mark(string text) =>
+            _link.Outbox.Add(new JsonWriter().Begin("mark").Field("text").Text(text).End());
 
         /// <summary>Starts afresh for a new person. It waits for a connection, and is sent once.</summary>
         /// <param name="participant">A name or code.</param>

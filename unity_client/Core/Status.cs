@@ -62,7 +62,9 @@ namespace Sealegs
             Signals = signals;
         }
 
-        /// <summary>Whether a baseline exists and sway is judged against it, or will be when the player is still.</summary>
+        /// <summary>
+        /// Whether a baseline exists and sway is judged against it, or will be when the player is still.
+        /// </summary>
         public bool Monitored => State == "monitoring" || (State == "paused" && Progress == null);
     }
 

@@ -1,6 +1,7 @@
 using System;
 using UnityEditor;
 using UnityEngine;
+using static UnityEditor.EditorGUILayout;
 
 namespace Sealegs
 {
@@ -17,7 +18,7 @@ namespace Sealegs
             CheckSetUp(comfort.address);
             if (comfort.Client == null) return;
             if (comfort.Status != null) ShowStatus(comfort, comfort.Status);
-            else EditorGUILayout.HelpBox(comfort.Client.Problem ?? "Connecting", MessageType.Warning);
+            else HelpBox(comfort.Client.Problem ?? "Connecting", MessageType.Warning);
         }
 
         static void CheckSetUp(string address)
@@ -26,31 +27,34 @@ namespace Sealegs
             try
             {
                 if (Address.Locate(address).IsLoopback && android)
-                    EditorGUILayout.HelpBox("A standalone headset needs the string from `sealegs pair`.", MessageType.Info);
+                    HelpBox("A standalone headset needs the string from `sealegs pair`.", MessageType.Info);
             }
             catch (FormatException error)
             {
-                EditorGUILayout.HelpBox(error.Message, MessageType.Error);
+                HelpBox(error.Message, MessageType.Error);
             }
             if (!android || PlayerSettings.Android.forceInternetPermission) return;
-            EditorGUILayout.HelpBox("An Android build needs Internet Access set to Require.", MessageType.Warning);
+            HelpBox("An Android build needs Internet Access set to Require.", MessageType.Warning);
             if (GUILayout.Button("Require internet access")) PlayerSettings.Android.forceInternetPermission = true;
         }
 
         static void ShowStatus(SealegsComfort comfort, Status status)
         {
-            EditorGUILayout.LabelField("Connected", $"{status.State} {status.Progress:P0} {status.Reason}");
-            EditorGUILayout.LabelField("Headset", comfort.Client.Worn switch { true => "on", false => "off", _ => "unknown" });
+            LabelField("Connected", $"{status.State} {status.Progress:P0} {status.Reason}");
+            LabelField("Headset", comfort.Client.Worn switch { true => "on", false => "off", _ => "unknown" });
             foreach (SignalHealth signal in status.Signals)
             {
                 string rate = signal.RateHz == null ? "" : $"{signal.RateHz:F0} Hz";
-                EditorGUILayout.LabelField(signal.Name, $"{(signal.Ok ? "ok" : "down")} {rate} {signal.Reason}");
+                LabelField(signal.Name, $"{(signal.Ok ? "ok" : "down")} {rate} {signal.Reason}");
             }
-            EditorGUILayout.LabelField("Sway", status.Score == null ? "no score" : $"{status.Score:F2} of {status.Threshold:F2}, {status.Level}");
-            EditorGUILayout.LabelField("Estimate", status.Fms == null ? "none" : $"{status.Fms:F0} of 20 ({status.FmsLow:F0} to {status.FmsHigh:F0})");
-            EditorGUILayout.LabelField("Comfort", $"speed {comfort.Speed:F2}, turn {comfort.Turn:F2}, vignette {comfort.Vignette:F2}");
-            EditorGUILayout.LabelField("Why", status.Why ?? "");
-            if (comfort.Client.Refusal != null) EditorGUILayout.HelpBox("Last refused: " + comfort.Client.Refusal, MessageType.Warning);
+            LabelField("Sway", status.Score == null ? "no score"
+                : $"{status.Score:F2} of {status.Threshold:F2}, {status.Level}");
+            LabelField("Estimate", status.Fms == null ? "none"
+                : $"{status.Fms:F0} of 20 ({status.FmsLow:F0} to {status.FmsHigh:F0})");
+            LabelField("Comfort", $"speed {comfort.Speed:F2}, turn {comfort.Turn:F2}, vignette {comfort.Vignette:F2}");
+            LabelField("Why", status.Why ?? "");
+            if (comfort.Client.Refusal != null)
+                HelpBox("Last refused: " + comfort.Client.Refusal, MessageType.Warning);
             if (GUILayout.Button("Skip calibration")) comfort.SkipCalibration();
             if (GUILayout.Button("Ask for a rating")) comfort.AskForRating();
         }

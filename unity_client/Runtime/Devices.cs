@@ -48,8 +48,8 @@ namespace Sealegs
         static void ReadHand(XRNode node, ref float stick, ref bool pressed)
         {
             InputDevice hand = InputDevices.GetDeviceAtXRNode(node);
-            if (hand.TryGetFeatureValue(CommonUsages.primary2DAxis, out Vector2 axis) && Mathf.Abs(axis.x) > Mathf.Abs(stick))
-                stick = axis.x;
+            bool hasStick = hand.TryGetFeatureValue(CommonUsages.primary2DAxis, out Vector2 axis);
+            if (hasStick && Mathf.Abs(axis.x) > Mathf.Abs(stick)) stick = axis.x;
             pressed |= hand.TryGetFeatureValue(CommonUsages.triggerButton, out bool down) && down;
         }
 

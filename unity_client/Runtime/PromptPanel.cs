@@ -28,8 +28,8 @@ namespace Sealegs
                 return;
             }
             if (_root == null) Build(); // the first time, or its scene was unloaded
-            if (!_root.activeSelf || Vector3.Angle(Level(head.forward), Level(_root.transform.position - head.position)) > OutOfViewDeg)
-                Place(head, rig);
+            float offDeg = Vector3.Angle(Level(head.forward), Level(_root.transform.position - head.position));
+            if (!_root.activeSelf || offDeg > OutOfViewDeg) Place(head, rig);
             if (_cross.gameObject.activeSelf != withCross) _cross.gameObject.SetActive(withCross);
             if (!ReferenceEquals(text, _shown)) _words.text = _shadow.text = _shown = text;
         }

@@ -14,7 +14,7 @@ namespace Sealegs
     [DefaultExecutionOrder(-100)] // so that other scripts can use it from their Awake
     public sealed class SealegsComfort : MonoBehaviour
     {
-        [Tooltip("Empty for the service on this computer. Otherwise a station's id, or the string from `sealegs pair`.")]
+        [Tooltip("Empty for the service on this computer. Or a station's id, or the string from `sealegs pair`.")]
         public string address = "";
         [Tooltip("The player's camera. Empty uses the main camera.")]
         public Transform head;

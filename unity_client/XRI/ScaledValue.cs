@@ -2,7 +2,9 @@ using System;
 
 namespace Sealegs
 {
-    /// <summary>Multiplies a value that belongs to the game, and lets the game go on setting it, as for a sprint.</summary>
+    /// <summary>
+    /// Multiplies a value that belongs to the game, and lets the game go on setting it, as for a sprint.
+    /// </summary>
     sealed class ScaledValue
     {
         readonly Func<float> _read;

@@ -9,7 +9,9 @@ using UnityEngine.XR.Interaction.Toolkit.Locomotion.Turning;
 
 namespace Sealegs
 {
-    /// <summary>Scales the XR Interaction Toolkit's move and turn providers, and drives its tunneling vignette.</summary>
+    /// <summary>
+    /// Scales the XR Interaction Toolkit's move and turn providers, and drives its tunneling vignette.
+    /// </summary>
     [AddComponentMenu("Sealegs/Sealegs XR Interaction Toolkit")]
     [DisallowMultipleComponent]
     [RequireComponent(typeof(SealegsComfort))]
@@ -28,14 +30,14 @@ namespace Sealegs
             OnDisable();
             // A project that was upgraded to 3.x may still hold the 2.x providers, which are obsolete there.
 #pragma warning disable CS0618
-            Collect<ContinuousMoveProviderBase>(_moves, each => each.moveSpeed, (each, value) => each.moveSpeed = value);
-            Collect<ContinuousTurnProviderBase>(_turns, each => each.turnSpeed, (each, value) => each.turnSpeed = value);
-            Collect<SnapTurnProviderBase>(_snaps, each => each.turnAmount, (each, value) => each.turnAmount = value);
+            Collect<ContinuousMoveProviderBase>(_moves, p => p.moveSpeed, (p, value) => p.moveSpeed = value);
+            Collect<ContinuousTurnProviderBase>(_turns, p => p.turnSpeed, (p, value) => p.turnSpeed = value);
+            Collect<SnapTurnProviderBase>(_snaps, p => p.turnAmount, (p, value) => p.turnAmount = value);
 #pragma warning restore CS0618
 #if SEALEGS_XRI_3
-            Collect<ContinuousMoveProvider>(_moves, each => each.moveSpeed, (each, value) => each.moveSpeed = value);
-            Collect<ContinuousTurnProvider>(_turns, each => each.turnSpeed, (each, value) => each.turnSpeed = value);
-            Collect<SnapTurnProvider>(_snaps, each => each.turnAmount, (each, value) => each.turnAmount = value);
+            Collect<ContinuousMoveProvider>(_moves, p => p.moveSpeed, (p, value) => p.moveSpeed = value);
+            Collect<ContinuousTurnProvider>(_turns, p => p.turnSpeed, (p, value) => p.turnSpeed = value);
+            Collect<SnapTurnProvider>(_snaps, p => p.turnAmount, (p, value) => p.turnAmount = value);
 #endif
 #if SEALEGS_XRI_VIGNETTE
             _vignette = new VignetteDriver(transform.root);
@@ -64,7 +66,7 @@ namespace Sealegs
         {
             foreach (ScaledValue each in _moves) each.Scale(speed);
             foreach (ScaledValue each in _turns) each.Scale(turn);
-            foreach (ScaledValue each in _snaps) each.Scale(holding ? 0 : 1); // a snap is not motion, so it is not eased
+            foreach (ScaledValue each in _snaps) each.Scale(holding ? 0 : 1); // a snap is not motion to ease
 #if SEALEGS_XRI_VIGNETTE
             _vignette?.Show(vignette);
 #endif

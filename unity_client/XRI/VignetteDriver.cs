@@ -8,7 +8,9 @@ using UnityEngine.XR.Interaction.Toolkit;
 
 namespace Sealegs
 {
-    /// <summary>One more provider for the rig's tunneling vignette, if it has one. The narrowest provider wins.</summary>
+    /// <summary>
+    /// One more provider for the rig's tunneling vignette, if it has one. The narrowest provider wins.
+    /// </summary>
     sealed class VignetteDriver : ITunnelingVignetteProvider
     {
         const float Faintest = 0.01f;
@@ -16,7 +18,8 @@ namespace Sealegs
         readonly TunnelingVignetteController _controller;
         bool _showing;
 
-        public VignetteDriver(Transform rig) => _controller = rig.GetComponentInChildren<TunnelingVignetteController>(true);
+        public VignetteDriver(Transform rig) =>
+            _controller = rig.GetComponentInChildren<TunnelingVignetteController>(true);
 
         public VignetteParameters vignetteParameters { get; } = new VignetteParameters();
 

@@ -16,7 +16,7 @@ using UnityEngine.XR;
 public sealed class Scene
 {
     public readonly Dictionary<string, object> Named = new Dictionary<string, object>();
-    public readonly List<string> Events = new List<string>();
+    public readonly List<string> Events = new List<string>(256); // sized, so that listening allocates nothing
     public readonly List<float> Speeds = new List<float>(1 << 16);
     public readonly Transform rig = new GameObject("Rig").transform, head = new GameObject("Head").transform;
     public SealegsComfort comfort;
@@ -56,10 +56,10 @@ public sealed class Scene
         comfort = rig.gameObject.AddComponent<SealegsComfort>();
         comfort.address = address;
         comfort.onSpeed.AddListener(speed => { if (Speeds.Count < Speeds.Capacity) Speeds.Add(speed); });
-        comfort.onAlert.AddListener(value => Events.Add($"alert {value}"));
-        comfort.onHold.AddListener(value => Events.Add($"hold {value}"));
-        comfort.onMonitored.AddListener(value => Events.Add($"monitored {value}"));
-        comfort.onConnected.AddListener(value => Events.Add($"connected {value}"));
+        comfort.onAlert.AddListener(value => Events.Add(value ? "alert True" : "alert False"));
+        comfort.onHold.AddListener(value => Events.Add(value ? "hold True" : "hold False"));
+        comfort.onMonitored.AddListener(value => Events.Add(value ? "monitored True" : "monitored False"));
+        comfort.onConnected.AddListener(value => Events.Add(value ? "connected True" : "connected False"));
         comfort.onBreakSuggested.AddListener(() => Events.Add("break"));
         rig.gameObject.SetActive(true);
         opened = comfort.Client;
@@ -103,7 +103,8 @@ public sealed class Scene
         {
             Advance();
             Update();
-            while (opened?.Backlog > 900 && opened.Status != null) { Thread.Sleep(5); opened.Tick(0); } // outrun the clock, but lose no row
+            // The scene outruns real time, so it waits for the socket rather than lose rows.
+            for (; opened?.Backlog > 900 && opened.Status != null; opened.Tick(0)) Thread.Sleep(5);
         }
     }
 

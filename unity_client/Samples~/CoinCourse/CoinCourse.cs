@@ -3,10 +3,13 @@ using UnityEngine;
 
 namespace Sealegs.Samples
 {
-    /// <summary>Builds a winding course of coins from primitives. Put it on an empty object in a new scene, and play.</summary>
+    /// <summary>
+    /// Builds a winding course of coins from primitives. Put it on an empty object in a new scene, and play.
+    /// </summary>
     public sealed class CoinCourse : MonoBehaviour
     {
         const float RadiusM = 14, ReachM = 0.9f;
+        static readonly Color Grass = new Color(0.3f, 0.5f, 0.3f), Gold = new Color(1, 0.8f, 0.1f);
 
         [Tooltip("Your own player's camera, such as a SteamVR rig's. Empty builds a player.")]
         public Transform head;
@@ -19,13 +22,13 @@ namespace Sealegs.Samples
 
         void Start()
         {
-            Shape(PrimitiveType.Cube, new Vector3(RadiusM, -0.05f, 0), new Vector3(60, 0.1f, 60), new Color(0.3f, 0.5f, 0.3f));
+            Shape(PrimitiveType.Cube, new Vector3(RadiusM, -0.05f, 0), new Vector3(60, 0.1f, 60), Grass);
             for (int index = 1; index <= coinCount; index++)
             {
                 float angle = 2 * Mathf.PI * index / (coinCount + 1);
                 var outward = new Vector3(-Mathf.Cos(angle), 0, Mathf.Sin(angle));
                 Vector3 place = new Vector3(RadiusM, 1.2f, 0) + outward * (RadiusM + 3 * Mathf.Sin(5 * angle));
-                _coins.Add(Shape(PrimitiveType.Sphere, place, new Vector3(0.4f, 0.4f, 0.06f), new Color(1, 0.8f, 0.1f)));
+                _coins.Add(Shape(PrimitiveType.Sphere, place, new Vector3(0.4f, 0.4f, 0.06f), Gold));
                 // Pillars close to the path give the optic flow that makes motion felt.
                 Shape(PrimitiveType.Cube, place + outward * 2, new Vector3(0.5f, 5, 0.5f), new Color(0.6f, 0.6f, 0.7f));
                 Shape(PrimitiveType.Cube, place - outward * 2, new Vector3(0.5f, 3, 0.5f), new Color(0.7f, 0.5f, 0.4f));

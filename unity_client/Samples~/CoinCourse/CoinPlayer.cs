@@ -21,7 +21,8 @@ namespace Sealegs.Samples
         public static Transform Build()
         {
             var rig = new GameObject("Player");
-            Transform head = (Camera.main != null ? Camera.main : new GameObject("Camera").AddComponent<Camera>()).transform;
+            Camera camera = Camera.main != null ? Camera.main : new GameObject("Camera").AddComponent<Camera>();
+            Transform head = camera.transform;
             head.SetParent(rig.transform, false);
             head.SetPositionAndRotation(new Vector3(0, 1.7f, 0), Quaternion.identity);
             var comfort = rig.AddComponent<SealegsComfort>();
@@ -34,8 +35,10 @@ namespace Sealegs.Samples
         {
             Transform head = _comfort.head;
             InputDevice headset = InputDevices.GetDeviceAtXRNode(XRNode.Head);
-            if (headset.TryGetFeatureValue(CommonUsages.centerEyePosition, out Vector3 position)) head.localPosition = position;
-            if (headset.TryGetFeatureValue(CommonUsages.centerEyeRotation, out Quaternion rotation)) head.localRotation = rotation;
+            if (headset.TryGetFeatureValue(CommonUsages.centerEyePosition, out Vector3 position))
+                head.localPosition = position;
+            if (headset.TryGetFeatureValue(CommonUsages.centerEyeRotation, out Quaternion rotation))
+                head.localRotation = rotation;
 
             ReadDesk(out Vector3 walk, out float turnDeg);
             Vector2 left = Stick(XRNode.LeftHand);
@@ -48,19 +51,22 @@ namespace Sealegs.Samples
         }
 
         static Vector2 Stick(XRNode hand) =>
-            InputDevices.GetDeviceAtXRNode(hand).TryGetFeatureValue(CommonUsages.primary2DAxis, out Vector2 axis) ? axis : default;
+            InputDevices.GetDeviceAtXRNode(hand).TryGetFeatureValue(CommonUsages.primary2DAxis, out Vector2 axis)
+                ? axis : default;
 
         static float Axis(bool less, bool more) => (more ? 1 : 0) - (less ? 1 : 0);
 
         static void ReadDesk(out Vector3 walk, out float turnDeg)
         {
 #if ENABLE_LEGACY_INPUT_MANAGER
-            walk = new Vector3(Axis(Input.GetKey(KeyCode.A), Input.GetKey(KeyCode.D)), 0, Axis(Input.GetKey(KeyCode.S), Input.GetKey(KeyCode.W)));
+            walk = new Vector3(
+                Axis(Input.GetKey(KeyCode.A), Input.GetKey(KeyCode.D)), 0,
+                Axis(Input.GetKey(KeyCode.S), Input.GetKey(KeyCode.W)));
             turnDeg = 2 * Input.GetAxis("Mouse X");
 #else
             Keyboard keys = Keyboard.current;
-            walk = keys == null ? Vector3.zero
-                : new Vector3(Axis(keys.aKey.isPressed, keys.dKey.isPressed), 0, Axis(keys.sKey.isPressed, keys.wKey.isPressed));
+            walk = keys == null ? Vector3.zero : new Vector3(
+                Axis(keys.aKey.isPressed, keys.dKey.isPressed), 0, Axis(keys.sKey.isPressed, keys.wKey.isPressed));
             turnDeg = Mouse.current == null ? 0 : 0.2f * Mouse.current.delta.ReadValue().x;
 #endif
         }

@@ -38,6 +38,7 @@ namespace Sealegs.Samples
             transform.position += gaze * (pull * topSpeed * _comfort.Speed * Time.deltaTime);
         }
 
-        static bool Bound(SteamVR_Action action, SteamVR_Input_Sources source) => action != null && action.GetActive(source);
+        static bool Bound(SteamVR_Action action, SteamVR_Input_Sources source) =>
+            action != null && action.GetActive(source);
     }
 }

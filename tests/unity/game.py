@@ -28,7 +28,8 @@ class Game:
         self.process = subprocess.Popen(
             [*command, culture],
             cwd=folder,
-            env=os.environ | {"SEALEGS_ADDRESS": ""} | environment,
+            # Mono's default, hybrid suspension of threads, is known to hang now and then.
+            env=os.environ | {"SEALEGS_ADDRESS": "", "MONO_THREADS_SUSPEND": "preemptive"} | environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,

@@ -82,6 +82,8 @@ def content(
         print(f"Mean mismatch {analysis.mismatch:.2f} (unexpected movement, in % of the view's width). Worst moments:")
         for span in worst:
             print(f"  {clock(span.peak_s):>8}  {span.mismatch:.2f}")
+        if video.step_hz > video.rate_hz:
+            print("At this frame rate all movement judders, and counts. To find shake alone, add --no-judder.")
     pictures = [(span, *moment(generator, video, span.peak_s, 256)) for span in worst]
     with warnings.catch_warnings(action="ignore"):  # about letters of the file's name that the font lacks
         draw_timeline(out, file.name, analysis, pictures, video.aspect if video.projection == "flat" else 1)

@@ -74,6 +74,7 @@ def train(
     epochs: Annotated[int, Option(min=1, help="Passes over each fold's viewings.")] = Settings.epochs,
     batch: Annotated[int, Option(min=1, help="Viewings a step, over all processes.")] = Settings.batch,
     learning_rate: Annotated[float, Option(help="Adam's.")] = Settings.learning_rate,
+    noise: Annotated[float, Option(help="Added to spectrograms in training, in SDs.")] = Settings.noise,
     seed: Annotated[int, Option(min=0, max=2**32, help="For the folds, the start and the order.")] = 0,
     shuffle_labels: Annotated[bool, Option("--shuffle-labels", help="A control that should score at chance.")] = False,
     cache: Cache = None,
@@ -89,7 +90,7 @@ def train(
         network=network, signals=tuple(sorted(set(asked), key=lambda name: (name != "eeg", name))), video=video,
         mismatch=mismatch, relations=relations, channels=channels, view=View(projection, yaw, pitch, fov), side=size,
         window_s=window_s, folds=folds, epochs=epochs, batch=batch, learning_rate=learning_rate, seed=seed,
-        shuffle_labels=shuffle_labels,
+        noise=noise, shuffle_labels=shuffle_labels,
     )  # fmt: skip
     viewings = read_manifest(manifest, settings)
 
@@ -191,7 +192,7 @@ def example(
     with _stages() as show:
         path = write_study(folder, people=people, videos=videos, seed=seed, progress=lambda done: show("Writing", done))
     print(f"Wrote a simulated study. To train on it at a small size:\n  sealegs ssq train {path} --out run", end=" ")
-    print("--size 32 --window-s 15 --epochs 15 --learning-rate 0.001")
+    print("--size 32 --window-s 15 --epochs 15 --batch 8 --learning-rate 0.001")
 
 
 def _names(text: str) -> list[str]:

@@ -28,7 +28,8 @@ def draw_timeline(
     columns = max(4, len(moments))
     picture_height = min(3, 11 / columns / aspect) + 0.35
     figure = Figure((12, 3.6 + 2 * picture_height), layout="constrained")
-    top, bottom = map(figure.add_subfigure, figure.add_gridspec(2, height_ratios=(3.6, 2 * picture_height)))
+    halves = figure.add_gridspec(2, height_ratios=(3.6, 2 * picture_height))
+    top, bottom = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
     axes = top.subplots()
     time_s, mismatch, difference, _ = np.array(analysis.timeline).T
     axes.plot(time_s + SPAN_S / 2, difference, color=GREY, linewidth=1, label="All movement (frame difference)")
@@ -50,7 +51,7 @@ def draw_timeline(
         seen, missed = (bottom.add_subplot(grid[row, column], xticks=[], yticks=[]) for row in range(2))
         seen.imshow(((view + 1) / 2).clamp(0, 1).permute(1, 2, 0), aspect=1 / aspect)
         seen.set_title(f"{column + 1}.  {clock(span.peak_s)}, mismatch {span.mismatch:.2f}", fontsize=10)
-        missed.imshow(error, cmap="inferno", vmin=0, vmax=0.5, aspect=1 / aspect)
+        missed.imshow(error, cmap="inferno", vmin=0, vmax=0.8, aspect=1 / aspect)
         if column == 0:
             seen.set_ylabel("View")
             missed.set_ylabel("Unexpected")

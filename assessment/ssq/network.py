@@ -24,11 +24,13 @@ class Inputs(NamedTuple):
         features: The viewings' physiology, by name.
         clips: The distinct videos, as the stimulus guider takes them.
         seen: Each viewing's index into `clips`.
+        noise: To add to some of the features, once they are standardised.
     """
 
     features: dict[str, Tensor]
     clips: Tensor | None = None
     seen: Tensor | None = None
+    noise: dict[str, Tensor] | None = None
 
 
 class Answers(NamedTuple):
@@ -88,6 +90,7 @@ class Network(nn.Module, ABC):
     def forward(self, inputs: Inputs) -> Answers:
         """Predict a batch."""
         features = {name: scale(inputs.features[name]) for name, scale in self.standardisers.items()}
+        features |= {name: features[name] + noise for name, noise in (inputs.noise or {}).items()}
         return self.answer(features, None if self.stimulus is None else self.stimulus(inputs.clips)[inputs.seen])
 
     @abstractmethod

@@ -6,13 +6,13 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
 from sealegs.detector.types import Array, InputError
-from sealegs.drivers.table import PREAMBLE_LINES, Table, is_number, read_table, read_text
+from sealegs.drivers.table import PREAMBLE_LINES, Table, is_number, read_table, read_text, split
 
 from .extras import needs_extra
 
@@ -150,10 +150,23 @@ def _text(path: Path) -> list[Channel]:
     # The service's exports hold both clocks, and the station's runs on through a sensor's restart.
     clock = min(clocks, key=lambda index: "station" not in names[index], default=0)
 
+    @cache
+    def numeric() -> dict[int, Array]:
+        """The columns that start with a number, parsed in one pass, unless one of them holds text further down."""
+        cells = split(table.lines[table.start], table.separator)
+        wanted = [index for index, cell in enumerate(cells) if is_number(cell)]
+        try:
+            return dict(zip(wanted, table.numbers(wanted).T, strict=True))
+        except InputError:
+            return {}
+
+    def column(index: int) -> Array:
+        return numeric()[index] if index in numeric() else table.numbers([index])[:, 0]
+
     def load(index: int) -> tuple[Array, Array]:
         if rate_hz > 0:
-            return _regular(lambda: table.numbers([index])[:, 0], rate_hz)
-        stamps, values = table.numbers([clock, index]).T
+            return _regular(partial(column, index), rate_hz)
+        stamps, values = column(clock), column(index)
         in_ms = re.search(r"(?<![a-z])(ms|msec|millis\w*)\b", names[clock]) or (stamps > 1e11).any()
         return stamps / (1000 if in_ms else 1), values
 

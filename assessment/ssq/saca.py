@@ -27,6 +27,8 @@ class PhysiologicalGuider(nn.Module):
             nn.Conv2d(32, 32, (1, 3), 1, (0, 1)),
             nn.Conv2d(32, 32, (1, 3), (1, 2), (0, 1)),
         )
+        # Convolutions and pooling treat every row alike, so without this mark theta would look the same as alpha.
+        self.band_marks = nn.Parameter(torch.randn(32, len(BAND_ROWS)))
         self.attention = nn.Sequential(
             *rectified(nn.Conv2d(32, 16, 3, 2, 1), nn.Conv2d(16, 8, 3, 2, 1)),
             nn.Conv2d(8, 1, 3, 2, 1),
@@ -41,7 +43,7 @@ class PhysiologicalGuider(nn.Module):
 
     def forward(self, spectrogram: Tensor) -> tuple[Tensor, Tensor]:
         """Features (batch, 16, 16) and ratings (batch, 16)."""
-        x = self.time_wise(spectrogram)
+        x = self.time_wise[1:](self.time_wise[0](spectrogram) + self.band_marks[:, self.band_of_row, None])
         bands = len(BAND_ROWS) * self.attention(x).softmax(1)
         x = self.time_frequency(x * bands[:, None, self.band_of_row, None])
         # The table's width falls from 32 to 8 with no stride, which four pieces of time stacked as channels explain.

@@ -34,6 +34,7 @@ class Settings:
         channels: For each signal, names or wildcards that pick its channels. Without them, labels decide.
         side: The viewport's size in pixels.
         window_s: How much of the middle of each recording is used.
+        noise: What training adds to each spectrogram, in standard deviations, so that none can be learned by heart.
         shuffle_labels: Deals the answers out at random, as a control that should score at chance.
     """
 
@@ -50,6 +51,7 @@ class Settings:
     epochs: int = 50
     batch: int = 16
     learning_rate: float = 2e-4
+    noise: float = 1
     seed: int = 0
     shuffle_labels: bool = False
 
@@ -64,5 +66,7 @@ class Settings:
             raise detector.InputError("the viewport's size must be a multiple of 16, from 32 to 448")
         if not 10 <= self.window_s <= 1800:
             raise detector.InputError("the window must be 10 to 1800 s")
+        if not 0 <= self.noise <= 10:
+            raise detector.InputError("the noise must be 0 to 10")
         if not 0 < self.learning_rate < 1:
             raise detector.InputError("the learning rate must be above 0 and below 1")

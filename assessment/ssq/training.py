@@ -10,7 +10,7 @@ from torch import Tensor
 
 from .fusion import FusionNet
 from .manifest import Viewing
-from .network import GROUPS, TOTAL_UNIT, Answers, Network, Standardiser, losses
+from .network import GROUPS, TOTAL_UNIT, Answers, Inputs, Network, Standardiser, losses
 from .processes import Team
 from .saca import SacaNet
 from .settings import Settings
@@ -70,8 +70,7 @@ def fit(
             optimiser.zero_grad()
             loss = torch.zeros((), device=team.device)
             if mine := batch[team.rank :: team.size].tolist():
-                random = np.random.default_rng([settings.seed, epoch, step])
-                predicted = network(study.inputs([rows[index] for index in mine], team.device, random))
+                predicted = network(_varied(study, [rows[index] for index in mine], settings, step, team.device))
                 parts = (None if part is None else part[mine].to(team.device) for part in given[1:])
                 loss = losses(predicted, Answers(given.total[mine].to(team.device), *parts)).sum() / len(batch)
                 torch.autograd.backward(loss)
@@ -83,6 +82,20 @@ def fit(
         if team.leads:
             write_whole(checkpoint, _snapshot(network, optimiser, epoch + 1))
     return network
+
+
+def _varied(study: Study, rows: list[int], settings: Settings, step: int, device: torch.device) -> Inputs:
+    """A batch with random clips and noise, which do not depend on how it is shared between processes."""
+    inputs = study.inputs(rows, device, np.random.default_rng([settings.seed, step]))
+    randoms = [np.random.default_rng([settings.seed, step, row + 1]) for row in rows]
+    noise = {
+        name: np.stack([random.standard_normal(feature.shape[1:], np.float32) for random in randoms])
+        for name, feature in inputs.features.items()
+        if name.endswith("spectrogram")
+    }
+    return inputs._replace(
+        noise={name: settings.noise * torch.tensor(one, device=device) for name, one in noise.items()}
+    )
 
 
 def _gradient(parameter: Tensor) -> Tensor:

@@ -30,7 +30,8 @@ def _opened(path: Path) -> Iterator[InputContainer]:
     try:
         # The whitelist keeps a playlist that poses as a video from reaching the network.
         with av.open(str(path.absolute()), options={"protocol_whitelist": "file"}, metadata_errors="replace") as file:
-            if not file.streams.video or not file.streams.video[0].codec_context:
+            # FFmpeg would gladly show a text file as a scrolling terminal.
+            if not file.streams.video or not file.streams.video[0].codec_context or file.format.name == "tty":
                 raise InputError(f"{path} holds no video")
             yield file
     except av.FFmpegError as error:
@@ -71,7 +72,9 @@ class Video:
                 self.duration_s = float(stream.duration * stream.time_base)
             else:  # the container's own figure, where there is one, covers the sound too
                 self.duration_s = _measure(file, self.rate_hz)
-            self.aspect = stream.width / max(1, stream.height)
+        if (first := next(self._shown(0), None)) is None:
+            raise InputError(f"{path} holds no picture")
+        self.aspect = (first[0].width / first[0].height) ** (-1 if first[0].rotation % 180 else 1)
         if self.duration_s > LONGEST_S:
             raise InputError(f"{path} is longer than {LONGEST_S // 3600} hours: split it")
         guess = "360" if abs(self.aspect - 2) < 0.05 else "flat"
@@ -97,9 +100,7 @@ class Video:
 
     def first_picture(self, width: int) -> Tensor:
         """The whole first frame, stretched to (3, width / 2, width)."""
-        for frame, _ in self._shown(0):
-            return _to_tensor(frame, width, width // 2)
-        raise InputError(f"{self.path} holds no picture")
+        return _to_tensor(next(self._shown(0))[0], width, width // 2)
 
     def _viewport(self, frame: av.VideoFrame, lines: Tensor) -> Tensor:
         side = lines.shape[1] // 2
@@ -121,7 +122,8 @@ class Video:
                 file.seek(origin + int(start_s / tick_s), stream=stream)
             last, time_s = None, -1 / self.rate_hz
             for frame in file.decode(stream):
-                time_s = time_s + 1 / self.rate_hz if frame.pts is None else (frame.pts - origin) * tick_s
+                stamp = frame.dts if file.format.name == "avi" else frame.pts  # AVI stores no display times
+                time_s = time_s + 1 / self.rate_hz if stamp is None else (stamp - origin) * tick_s
                 if time_s > LONGEST_S:
                     raise InputError(f"{self.path} has a damaged time stamp: encode it again")
                 if last is not None:

@@ -20,15 +20,16 @@ PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/pytho
 PINS = ROOT / "constraints.txt"
 
 
-def succeeds(module: str, *arguments: str | Path, quiet: bool = False) -> bool:
-    return not subprocess.run([PYTHON, "-m", module, *arguments], cwd=ROOT, capture_output=quiet).returncode
+def succeeds(module: str, *arguments: str | Path, python: str | Path = PYTHON, quiet: bool = False) -> bool:
+    return not subprocess.run([python, "-m", module, *arguments], cwd=ROOT, capture_output=quiet).returncode
 
 
-def install_cpu_torch() -> None:
+def install_cpu_torch(python: str | Path = PYTHON) -> None:
     """On Linux, plain `torch` brings several GB of CUDA libraries. If neither way here works, that is what comes."""
     pin = re.findall(r"^torch==\S+", PINS.read_text(), re.MULTILINE)[0]
-    if not succeeds("pip", "install", "--no-deps", f"{pin}+cpu", quiet=True) and succeeds("pip", "install", "-q", "uv"):
-        succeeds("uv", "pip", "install", "--python", PYTHON, "--no-deps", "--torch-backend", "cpu", pin)
+    if not succeeds("pip", "install", "--no-deps", f"{pin}+cpu", python=python, quiet=True):
+        succeeds("pip", "install", "-q", "uv", python=python)
+        succeeds("uv", "pip", "install", "--python", python, "--no-deps", "--torch-backend", "cpu", pin, python=python)
 
 
 def set_up(target: str) -> None:

@@ -63,7 +63,7 @@ def _visit(row: dict[str, str], number: str, folder: Path, layout: Layout) -> Vi
     for name in (name for name in (*_HIGHEST, *FACTS) if row.get(name, "").lower() not in ("", "na", "n/a")):
         highest = _HIGHEST.get(name, 1e6)
         if (
-            not re.fullmatch(r"\d+([.,]\d*)?", row[name])
+            not re.fullmatch(r"\d+([.,]\d*)?([eE][-+]?\d+)?", row[name])
             or (value := float(row[name].replace(",", "."))) > highest + 0.01
         ):
             raise InputError(f"{name} is {row[name][:30]!r}, and must be a number from 0 to {highest:g}")

@@ -130,6 +130,8 @@ def _draw(results: Sequence[Result], model: Model) -> str:
                 alpha=0.5,
                 markevery=[1],
             )
-    curves.set(xlabel="Epoch", ylabel="Loss", yscale="log", title="Training before VR, then the loss after (dots)")
+    epochs = max((len(result.curves.get(model, ())) for result in results), default=1)
+    curves.set_xticks([1, epochs // 2, epochs, 1.2 * epochs], ["1", f"{epochs // 2}", f"{epochs}", "after"])
+    curves.set(xlabel="Epoch", ylabel="Loss", title="Training before VR, then the loss after (dots)")
     figure.savefig(picture := io.BytesIO(), format="png", dpi=150)
     return base64.b64encode(picture.getvalue()).decode()

@@ -16,6 +16,7 @@ from . import (
     refit,
     relay,
     replay,
+    schema,
     serve,
     sessions,
     ssq,
@@ -24,7 +25,7 @@ from . import (
 )
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for live in (demo.demo, serve.serve, serve.token, pair.pair, relay.relay):
+for live in (demo.demo, serve.serve, serve.token, pair.pair, relay.relay, schema.schema):
     app.command()(live)
 for offline in (replay.replay, sway.sway, estimate.estimate, study.study, content.content, refit.refit):
     app.command()(offline)

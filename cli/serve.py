@@ -27,6 +27,9 @@ def serve(
     """Run the service."""
     import asyncio
     import logging
+    import os
+
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before NumPy loads: its idle threads spin on the game's cores
 
     from sealegs.detector.types import InputError
     from sealegs.drivers.toml_file import load_toml

@@ -1,6 +1,7 @@
 """`sealegs sway`."""
 
 import json
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -35,6 +36,8 @@ def sway(
     rows = read_sway(file, Layout(units, forward or (None if save else "any"), rate, time_unit, columns, spacing))
     elapsed_s = rows[:, 0] - next(iter(rows[np.isfinite(rows[:, 0]), 0]), 0)
     rows = rows[~(elapsed_s < start) & ~(elapsed_s > (np.inf if end is None else end))] if start or end else rows
+    if garbled := np.count_nonzero(~np.isfinite(rows[:, :3]).all(axis=1)):
+        print(f"Rows left out for a missing number: {garbled}", file=sys.stderr)
     parts, rate_hz = stretches(rows)
     found = measure(parts, rate_hz)
     if plot:

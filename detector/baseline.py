@@ -18,6 +18,8 @@ WEIGHTS = files(__package__) / "weights"
 FORMAT = 1
 SIDEWAYS_MARGIN = 1.0
 SLOW_SHARE = 0.3
+_QUARTERS = np.eye(4, dtype=np.float32).repeat(WINDOW // 4, axis=1) * (4 / WINDOW)
+_HALVES = np.array([0.5, 0.5])
 
 Floats = NDArray[np.float32]
 Weights = dict[str, Floats]
@@ -25,7 +27,7 @@ Weights = dict[str, Floats]
 
 def power(series: Floats) -> Array:
     """Mean square over time, kept above zero for its logarithm."""
-    return np.asarray(np.einsum("nta,nta->na", series, series, dtype=np.float64) / series.shape[1] + 1e-9)
+    return np.asarray(np.vecdot(series.mT, series.mT) / np.float64(series.shape[1]) + 1e-9)
 
 
 @dataclass(frozen=True)
@@ -61,17 +63,15 @@ class Profile:
             series = series - series.mean(axis=1, keepdims=True)
         return (series / self.scale).astype(np.float32)
 
-    def log_loss(self, inputs: Floats, rebuilt: Floats, fidget: Array) -> Array:
-        """Each window's and axis's log loss, in the signal's own units, less what head turning explains."""
+    def losses(self, inputs: Floats, rebuilt: Floats, fidget: Array) -> tuple[Array, Array]:
+        """Each window's mean squared error, and each axis's log loss: in its own units, less what turning explains."""
         errors = rebuilt - inputs
+        squared = blend = power(errors)
         if self.model == "compact":
             # The error's fast part drifts least between recordings. It misses slow sway, so that is added.
-            fast = power(errors[:, 1:] - errors[:, :-1])
-            slow = power(inputs.reshape(len(inputs), 4, WINDOW // 4, 2).sum(axis=2) * (4 / WINDOW))
-            log = (1 - SLOW_SHARE) * np.log(fast) + SLOW_SHARE * np.log(slow)
-        else:
-            log = np.log(power(errors))
-        return np.asarray(log + 2 * np.log(self.scale) - self.fidget_slope * fidget[:, None])
+            blend = power(errors[:, 1:] - errors[:, :-1]) ** (1 - SLOW_SHARE) * power(_QUARTERS @ inputs) ** SLOW_SHARE
+        log = np.log(blend * [self.scale[0] ** 2, self.scale[1] ** 2])
+        return squared @ _HALVES, log - self.fidget_slope * fidget[:, None] if self.fidget_slope else log
 
     def excess(self, sideways: float, forward: float, allowance: float = 0.0) -> float:
         """How far one window's log loss lies above the usual and the ride's allowance."""
@@ -90,10 +90,9 @@ class Baseline:
     weights: Weights
 
     def measure(self, windows: Windows) -> tuple[Array, Array]:
-        """Each window's mean squared reconstruction error, and its `Profile.log_loss`."""
+        """`Profile.losses` of these windows."""
         inputs = self.profile.inputs(windows.sway_mm)
-        rebuilt = self._session.run(None, {"windows": inputs})[0]
-        return power(rebuilt - inputs).sum(axis=1) / 2, self.profile.log_loss(inputs, rebuilt, windows.fidget)
+        return self.profile.losses(inputs, self._session.run(["rebuilt"], {"windows": inputs})[0], windows.fidget)
 
     def with_unit(self, unit: float) -> Self:
         """A copy whose scores have another scale."""

@@ -116,10 +116,10 @@ def train(network: nn.Module, batch: Callable[[], Tensor], rates: list[float], *
 
 
 def log_loss(network: nn.Module, profile: Profile, windows: Windows) -> Array:
-    """`Profile.log_loss` of a network that is still in PyTorch."""
+    """The log loss of a network that is still in PyTorch."""
     inputs = profile.inputs(windows.sway_mm)
     with torch.no_grad():
-        return profile.log_loss(inputs, network.eval()(torch.from_numpy(inputs)).numpy(), windows.fidget)
+        return profile.losses(inputs, network.eval()(torch.from_numpy(inputs)).numpy(), windows.fidget)[1]
 
 
 def weights_of(network: nn.Module) -> Weights:

@@ -5,20 +5,19 @@ import numpy as np
 from .types import HOP, RATE_HZ, SPAN, Array
 
 LONGEST_GAP_S = 0.35
-_SLACK = 1e-4  # of a grid step, so that rounding cannot move a sample across a cell's edge
-_OFFSETS = np.arange(SPAN)
+_SLACK_S = 2.5e-6  # so that rounding cannot move a sample across a cell's edge
 
 
 def cell_means(rows: Array, edges: Array) -> Array:
     """Average the line through `rows` between edges, which also keeps fast sources from aliasing."""
-    times, values = rows[:, :1], rows[:, 1:]
-    steps = times[1:] - times[:-1]
-    areas = steps * (values[1:] + values[:-1]) / 2
-    index = np.searchsorted(times[1:-1, 0], edges)
-    into = edges[:, None] - times[index]
-    slope = (values[index + 1] - values[index]) / steps[index]
-    integral = (areas.cumsum(axis=0) - areas)[index] + into * (values[index] + slope * into / 2)
-    return np.asarray((integral[1:] - integral[:-1]) * RATE_HZ)
+    changes = rows[1:] - rows[:-1]
+    steps = changes[:, :1]
+    areas = steps * (rows[:-1] + 0.5 * changes)
+    index = rows[1:-1, 0].searchsorted(edges)
+    start = rows[index]
+    into = edges[:, None] - start[:, :1]
+    integral = (areas.cumsum(axis=0) - areas)[index] + into * (start + (changes / steps)[index] * (0.5 * into))
+    return np.asarray((integral[1:, 1:] - integral[:-1, 1:]) * RATE_HZ)
 
 
 class Grid:
@@ -36,9 +35,9 @@ class Grid:
             self._restart(rows)
         else:
             rows = np.concatenate([self._raw, rows])
-        gaps = np.flatnonzero(rows[1:, 0] - rows[:-1, 0] > LONGEST_GAP_S) + 1
-        if not len(gaps):
+        if rows[-1, 0] - rows[0, 0] <= LONGEST_GAP_S:  # the usual case when live, and quick to see
             return self._extend(rows)
+        gaps = np.flatnonzero(rows[1:, 0] - rows[:-1, 0] > LONGEST_GAP_S) + 1
         parts = []
         for number, segment in enumerate(np.split(rows, gaps)):
             if number:
@@ -53,13 +52,14 @@ class Grid:
 
     def _extend(self, rows: Array) -> tuple[Array, Array]:
         # Cell k is centred on sample k of a 40 Hz source, so it closes when sample k + 1 arrives.
-        position = (rows[:, 0] - self._origin_s) * RATE_HZ + 0.5 + _SLACK
-        ends = np.arange(max(SPAN, self._made + HOP), int(position[-1]) + 1, HOP)
-        if not len(ends):
+        zero_s = self._origin_s - 0.5 / RATE_HZ
+        ends = range(max(SPAN, self._made + HOP), int((rows[-1, 0] - zero_s + _SLACK_S) * RATE_HZ) + 1, HOP)
+        if not ends:
             self._raw = rows
             return np.empty(0), np.empty((0, SPAN, rows.shape[1] - 1))
-        edges = self._origin_s + (np.arange(self._made, ends[-1] + 1) - 0.5) / RATE_HZ
+        edges = zero_s + np.arange(self._made, ends[-1] + 1) / RATE_HZ
         cells = np.concatenate([self._cells, cell_means(rows, edges)])
-        closers = np.searchsorted(position, ends)
-        self._raw, self._cells, self._made = (rows[closers[-1] - 1 :].copy(), cells[-SPAN:].copy(), int(ends[-1]))
-        return rows[closers, 0], cells[(ends - ends[-1] + len(cells) - SPAN)[:, None] + _OFFSETS]
+        closers = rows[:-1, 0].searchsorted(edges[ends[0] - self._made :: HOP] - _SLACK_S)
+        self._raw, self._cells, self._made = rows[closers[-1] - 1 :].copy(), cells[-SPAN:].copy(), ends[-1]
+        stops = range(len(cells) - HOP * (len(ends) - 1), len(cells) + 1, HOP)
+        return rows[closers, 0], np.array([cells[stop - SPAN : stop] for stop in stops])

@@ -82,6 +82,7 @@ def export_graph(model: Model) -> bytes:
             do_constant_folding=False,
             opset_version=17,
             input_names=["windows"],
+            output_names=["rebuilt"],
             dynamic_axes={"windows": {0: "n"}},
         )
     graph = onnx.load_from_string(file.getvalue())

@@ -5,6 +5,7 @@ import numpy as np
 from .types import Array, Signal
 
 JUMP_S = 1.5  # above the step of the slowest signal, 1 Hz
+SHORTEST_STEP_S = 4e-5  # 25 kHz, which bounds the rows in a window
 LARGEST_TIME_S = 1e11
 LARGEST_VALUE = 1e7
 
@@ -30,6 +31,24 @@ class Timeline:
 
     def push(self, rows: Array, *, silence_s: float = 0.0) -> Array:
         """Return the sound rows. `silence_s`, the wait before this batch, sizes the gap at a restart."""
+        if len(rows) and self._last is not None and self._held is None and self._is_regular(rows, self._last):
+            self._last, rows = float(rows[-1, 0]), rows.copy()
+            rows[:, 0] += self._shift_s
+            return rows
+        if len(rows) > 1000:  # so that one flaw does not send a whole file down the slow path
+            parts = np.split(rows, [1, len(rows) // 2])
+            return np.concatenate([self.push(part, silence_s=silence_s * (part is parts[0])) for part in parts])
+        return self._repair(rows, silence_s)
+
+    def _is_regular(self, rows: Array, last: float) -> bool:
+        first, *largest = np.abs(rows).max(axis=0).tolist()
+        if self._required and not largest[-1] <= LARGEST_VALUE and np.isnan(rows[:, -1]).all():
+            largest.pop()
+        steps = [rows[0, 0] - last, *(rows[1:, 0] - rows[:-1, 0]).tolist()]
+        sound = first < LARGEST_TIME_S and sum(largest) <= LARGEST_VALUE  # NaN fails both
+        return bool(sound and min(steps) > SHORTEST_STEP_S and max(steps) <= JUMP_S)
+
+    def _repair(self, rows: Array, silence_s: float) -> Array:
         sound = np.isfinite(rows[:, : self._required]).all(axis=1)
         sound &= (np.abs(rows[:, 0]) < LARGEST_TIME_S) & ~(np.abs(rows[:, 1:]) > LARGEST_VALUE).any(axis=1)
         held = self._held is not None
@@ -38,9 +57,9 @@ class Timeline:
         times, last = rows[:, 0].tolist(), self._last
         kept, repaired, suspect = [], [], None
         for index, time in enumerate(times):
-            if last is not None and not 0 < time - last <= JUMP_S:
+            if last is not None and not SHORTEST_STEP_S < time - last <= JUMP_S:
                 if abs(time - last) <= JUMP_S:
-                    continue  # repeated, or slightly out of order
+                    continue  # repeated, too dense, or slightly out of order
                 if suspect is None or not 0 < time - times[suspect] <= JUMP_S:
                     suspect = index
                     if index or not held:

@@ -1,9 +1,10 @@
 """Rolling windows of sway, each judged usable or given the reason why it is not."""
 
+import math
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from functools import cache
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,8 +78,35 @@ def velocity_filter(cutoff_hz: float) -> Array:
     return np.array([np.pad(kernel, (row, WINDOW - 1 - row)) for row in range(WINDOW)])
 
 
-# Mean of a span, and how far its last 0.4 s lie from its first, as one product.
-_SUMMARY = np.array([np.full(SPAN, 1 / SPAN), np.r_[-np.ones(16), np.zeros(SPAN - 32), np.ones(16)] / 16])
+# All that is judged about a span is linear in it, so one product gives its mean, how far its last 0.4 s lie from
+# its first, each second difference, and each speed over 0.1 s.
+_EACH = np.eye(SPAN)
+_SHIFT = _EACH[-16:].mean(axis=0) - _EACH[:16].mean(axis=0)
+_PROBES = np.vstack([_EACH.mean(axis=0), _SHIFT, np.diff(_EACH, 2, axis=0), (_EACH[4:] - _EACH[:-4]) * RATE_HZ / 4]).T
+
+
+class _Channel(NamedTuple):
+    """One channel over one span. Sizes have no sign."""
+
+    low: float
+    extent: float
+    mean: float
+    shift: float
+    sharpest_bend: float
+    top_speed: float
+    mean_bend: float
+
+
+def _summarise(series: Array) -> Array:
+    """The fields of `_Channel`, along the last axis of (n, channels, SPAN)."""
+    probes, summary = series @ _PROBES, np.empty((*series.shape[:2], len(_Channel._fields)))
+    sizes = np.abs(probes)
+    series.min(axis=2, out=summary[..., 0])
+    summary[..., 1] = series.max(axis=2) - summary[..., 0]
+    summary[..., 2] = probes[..., 0]
+    summary[..., 3:6] = np.maximum.reduceat(sizes, [1, 2, SPAN], axis=2)
+    summary[..., 6] = sizes[..., 2:SPAN].sum(axis=2) / (SPAN - 2)
+    return summary
 
 
 class Windower:
@@ -98,15 +126,6 @@ class Windower:
         return self._judge(t_s, spans) if len(t_s) else NO_WINDOWS
 
 
-def _first(tests: dict[Pause, NDArray[np.bool_]]) -> NDArray[np.object_]:
-    failed = np.array(list(tests.values()))
-    return np.array([*tests, None], object)[np.where(failed.any(axis=0), failed.argmax(axis=0), -1)]
-
-
-def _bend(position: Array) -> Array:
-    return np.abs(position[..., 2:] - 2 * position[..., 1:-1] + position[..., :-2])
-
-
 def _board_channels(rows: Array) -> Array:
     channels = rows[:, [0, 1, 2, 3, 3]]
     channels[np.isnan(rows[:, 3]), 3] = _UNWEIGHED
@@ -114,24 +133,25 @@ def _board_channels(rows: Array) -> Array:
 
 
 def _board(t_s: Array, spans: Array) -> Windows:
-    series = spans.transpose(0, 2, 1).copy()  # NumPy reduces the last axis many times faster
-    low, high = series.min(axis=2), series.max(axis=2)
-    mean, shift = (series @ _SUMMARY.T).transpose(2, 0, 1)
-    extent, bend = high - low, _bend(series[:, :2]).reshape(len(spans), -1)
-    widest, usual_bend = extent[:, :2].max(axis=1), bend.mean(axis=1)
-    sideways = np.abs(series[:, 0, 4:] - series[:, 0, :-4]).max(axis=1) * (RATE_HZ / 4)
-    pause = _first(
-        {
-            Pause.EMPTY: (low[:, 2] < EMPTY_KG) | (widest > 800),
-            Pause.FLAT: (widest < 0.2) | (extent[:, :2].min(axis=1) < 0.005),
-            Pause.SPIKE: (bend.max(axis=1) > np.maximum(3, 16 * usual_bend)) | (usual_bend > 10),
-            Pause.LOAD: extent[:, 2] > 0.12 * mean[:, 2],
-            Pause.STEP: (extent[:, 0] > 120) & (sideways > 500),
-            Pause.SHIFT: (widest > 60) | (np.abs(shift[:, :2]).max(axis=1) > 30),
-        }
-    )
-    weight = np.where(high[:, 2] > _UNWEIGHED / 2, np.nan, mean[:, 2])
-    return Windows(t_s, spans[..., :2], pause, weight, np.zeros(len(spans)), mean[:, 3])
+    summary = _summarise(spans.transpose(0, 2, 1).copy())  # NumPy reduces a last, unbroken axis many times faster
+    pause = np.array([_board_pause(*map(_Channel._make, window[:3])) for window in summary.tolist()], object)
+    weight = np.where(summary[:, 2, 0] + summary[:, 2, 1] > _UNWEIGHED / 2, np.nan, summary[:, 2, 2])
+    return Windows(t_s, spans[..., :2], pause, weight, np.zeros(len(spans)), summary[:, 3, 2])
+
+
+def _board_pause(lr: _Channel, fb: _Channel, load: _Channel) -> Pause | None:
+    widest, usual_bend = max(lr.extent, fb.extent), (lr.mean_bend + fb.mean_bend) / 2
+    if load.low < EMPTY_KG or widest > 800:
+        return Pause.EMPTY
+    if widest < 0.2 or min(lr.extent, fb.extent) < 0.005:
+        return Pause.FLAT
+    if max(lr.sharpest_bend, fb.sharpest_bend) > max(3, 16 * usual_bend) or usual_bend > 10:
+        return Pause.SPIKE
+    if load.extent > 0.12 * load.mean:
+        return Pause.LOAD
+    if lr.extent > 120 and lr.top_speed > 500:
+        return Pause.STEP
+    return Pause.SHIFT if widest > 60 or max(lr.shift, fb.shift) > 30 else None
 
 
 def _head_channels(rows: Array) -> Array:
@@ -144,20 +164,24 @@ def _head_channels(rows: Array) -> Array:
 
 def _head(t_s: Array, spans: Array) -> Windows:
     series = spans.transpose(0, 2, 1).copy()
-    mean, shift = (series @ _SUMMARY.T).transpose(2, 0, 1)
-    extent = np.ptp(series[:, :3], axis=2)
-    turning = series[:, 3:7] @ velocity_filter(HEAD_CUTOFF_HZ).T
-    pause = _first(
-        {
-            Pause.FLAT: extent.max(axis=1) < 0.5,
-            Pause.SPIKE: _bend(series[:, :3]).max(axis=(1, 2)) > 15,
-            Pause.CROUCH: extent[:, 1] > 60,
-            Pause.WALKING: np.hypot(shift[:, 0], shift[:, 2]) > 200,
-            Pause.LOOKING: np.sqrt((turning**2).sum(axis=1)).mean(axis=1) > 10,
-        }
-    )
+    summary, turning = _summarise(series), series[:, 3:7] @ velocity_filter(HEAD_CUTOFF_HZ).T
+    mean, turns = summary[..., 2], np.sqrt((turning**2).sum(axis=1)).mean(axis=1)
+    judged = zip(turns.tolist(), summary[:, :3].tolist(), strict=True)
+    pause = np.array([_head_pause(turn, *map(_Channel._make, window)) for turn, window in judged], object)
     fidget = np.log(((turning[..., 1:] - turning[..., :-1]) ** 2).mean(axis=(1, 2)) + 1e-3)
     yaw = np.arctan2(mean[:, 3], mean[:, 4])
     facing = np.array([[np.cos(yaw), np.sin(yaw)], [-np.sin(yaw), np.cos(yaw)]]).transpose(2, 0, 1)
     sway = (spans[..., [0, 2]] - mean[:, None, [0, 2]]) @ facing
     return Windows(t_s, sway, pause, mean[:, 1], fidget, mean[:, 7])
+
+
+def _head_pause(turn_deg_s: float, x: _Channel, y: _Channel, z: _Channel) -> Pause | None:
+    if max(x.extent, y.extent, z.extent) < 0.5:
+        return Pause.FLAT
+    if max(x.sharpest_bend, y.sharpest_bend, z.sharpest_bend) > 15:
+        return Pause.SPIKE
+    if y.extent > 60:
+        return Pause.CROUCH
+    if math.hypot(x.shift, z.shift) > 200:
+        return Pause.WALKING
+    return Pause.LOOKING if turn_deg_s > 10 else None

@@ -34,9 +34,12 @@ def read_signal(path: Path, signal: Kinematic, layout: Layout | None = None) -> 
     Raises:
         InputError: The file cannot be read as that signal; the message says why.
     """
-    if signal == "board":
-        return read_sway(path, layout or Layout())
-    return named_columns(read_table(path), COLUMNS[signal])
+    rows = (
+        read_sway(path, layout or Layout()) if signal == "board" else named_columns(read_table(path), COLUMNS[signal])
+    )
+    if not np.isfinite(rows[:, : 3 if signal == "board" else None]).all(axis=1).any():
+        raise InputError(f"{path} has no complete row")
+    return rows
 
 
 def read_ride(path: Path) -> Array:

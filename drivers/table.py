@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import repeat, zip_longest
 from pathlib import Path
 
 import charset_normalizer
@@ -17,6 +17,7 @@ from sealegs.detector.types import Array, InputError
 LARGEST_FILE = 2**30
 PREAMBLE_LINES = 500
 _NUMBER = re.compile(r"[-+−]?([\d.,]*\d[.,]?)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
+_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")  # but not a spreadsheet's error, such as #DIV/0!
 _MISSING = {"", "na", "n/a", "#n/a", "null", "none", "-"}
 _UNIT = re.compile(r"[\[(]?([mµuc]?[msv]|sec|seconds|kg|g|n|n[ .·*-]?m+|deg|°|(deg|°)/s|m/s.{0,2}|hz|bpm|-|)[\])]?")
 
@@ -109,7 +110,7 @@ class Table:
         for index in range(self.start, last + 1):
             line = self.lines[index]
             cells = split(line, self.separator) if '"' in line else line.split(self.separator)
-            if not "".join(cells).strip() or line.strip() in header or line.lstrip().startswith("#"):
+            if not "".join(cells).strip() or line.strip() in header or _COMMENT.match(line):
                 continue
             where = f"{self.path}, line {index + 1}"
             if "".join(cells[self.width :]).strip():
@@ -149,5 +150,6 @@ def read_table(path: Path) -> Table:
     above = [[cell.lower() for cell in cells] for _, cells in rows[:first] if sum(map(bool, cells)) >= enough]
     names = above[-1] if above else []
     if len(above) > 1 and all(map(_UNIT.fullmatch, names)):
-        names = [f"{name} {unit}".strip() for name, unit in zip(above[-2], [*names, *[""] * 99], strict=False)]
+        pairs = zip_longest(above[-2], names, fillvalue="")
+        names = [name if name.endswith(f"_{unit.strip('[]()')}") else f"{name} {unit}".strip() for name, unit in pairs]
     return Table(path, names, len(names) or len(rows[first][1]), separator, lines, rows[first][0])

@@ -47,11 +47,11 @@ def preview(station_s: Array, scores: Array, threshold: float) -> Preview:
 
 
 def thin(columns: dict[str, Array]) -> dict[str, list[float | None]]:
-    """At most `POINTS` rows, in time order. Each keeps its stretch's worst value, so that no peak is lost."""
-    order = np.argsort(columns["station_time_s"], kind="stable")
-    starts = np.arange(0, len(order), max(1, math.ceil(len(order) / POINTS)))
+    """At most `POINTS` rows. Each keeps its stretch's worst value, so that no peak is lost."""
+    count = len(columns["station_time_s"])
+    starts = np.arange(0, count, max(1, math.ceil(count / POINTS)))
     thinned = {}
     for name, column in columns.items():
-        worst = (np.fmin if name in ("speed", "station_time_s") else np.fmax).reduceat(column[order], starts)
+        worst = (np.fmin if name in ("speed", "station_time_s") else np.fmax).reduceat(column, starts)
         thinned[name] = [None if math.isnan(value) else value for value in worst.astype(float).round(4).tolist()]
     return thinned

@@ -71,7 +71,6 @@ class Journal:
         self.listeners: list[Callable[[Event], None]] = []
         self._unwritten = Unwritten()
         self._models = 0
-        self._own_to_station_s = 0.0
         self._read_s: float | None = None
         self.id, self.started_utc, self._origin_s = "", datetime.now(UTC), 0.0
         self.start()
@@ -91,7 +90,6 @@ class Journal:
         rows = rows.copy()
         rows[:, -1] -= self._origin_s
         if signal == self.steering:
-            self._own_to_station_s = float(rows[-1, -1] - rows[-1, 0])
             self.trail.append(rows)
             while self.trail[0][-1, 0] < rows[-1, 0] - TRAIL_S:
                 self.trail.popleft()
@@ -104,7 +102,7 @@ class Journal:
         self.lowest_speed = min(self.lowest_speed, comfort.speed)
         scored: tuple[float | None, ...] = (None, None, None, None, status.threshold, None, None)
         if reading:
-            self._read_s, station_s = reading.t_s, reading.t_s + self._own_to_station_s
+            self._read_s = reading.t_s
             pause = PAUSES.index(reading.pause) if reading.pause else None
             scored = (reading.t_s, self._models, *reading[1:3], status.threshold, LEVELS.index(reading.level), pause)
             if len(self.scores) >= 2 * KEPT_SCORES:
@@ -120,7 +118,7 @@ class Journal:
         self.alerts += kind == "alert" and bool(value)
         self.has_content |= kind in ("report", "mark")  # these are worth keeping by themselves
         self.events.append(event)
-        if self.recording:
+        if self.recording and (self.has_content or len(self._unwritten.events) < 200):
             self._unwritten.events.append(event)
         for listener in self.listeners:
             listener(event)

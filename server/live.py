@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from time import perf_counter
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from pydantic import ValidationError
@@ -17,6 +18,8 @@ from .routes import StationAt
 from .station import Station
 
 MOST_CLIENTS = 32  # of one station
+MESSAGES_A_SECOND, BURST = 20, 200  # other than samples, which wait their turn instead
+ROWS_A_TURN = 100
 
 router = APIRouter()
 
@@ -28,37 +31,56 @@ async def live(socket: WebSocket, station: StationAt) -> None:
     if len(station.clients) >= MOST_CLIENTS:
         await socket.close(1013, f"a station takes at most {MOST_CLIENTS} clients")
         return
-    outbox = Outbox()
-    outbox.put(station.status().model_dump_json())
-    station.clients.add(outbox)
-    tasks = [asyncio.create_task(_send(socket, outbox))]
+    client = _Client(station)
+    tasks = [asyncio.create_task(_send(socket, client.outbox))]
     if pairing := getattr(socket.state, "pairing", None):
         tasks.append(asyncio.create_task(_close_when_revoked(socket, station, pairing)))
     try:
         while (event := await socket.receive())["type"] == "websocket.receive":
             try:
-                _act(station, event.get("text") or event.get("bytes") or "", outbox)
+                await client.act(event.get("text") or event.get("bytes") or "")
             except InputError as error:
-                outbox.put(Error(message=str(error)).model_dump_json())
-            await asyncio.sleep(0)  # a burst from one client must not starve the others
+                client.outbox.put(Error(message=str(error)).model_dump_json(), sheddable=True)
+                await asyncio.sleep(0)
     finally:
-        station.leave(outbox)
+        station.leave(client.outbox)
         for task in tasks:
             task.cancel()
 
 
-def _act(station: Station, text: str | bytes, client: Outbox) -> None:
-    try:
-        message = INCOMING.validate_json(text)
-    except ValidationError as error:
-        raise InputError(explain(error.errors(include_input=False))) from None
-    match message:
-        case Samples():
-            station.handle(Batch(message.signal, as_rows(message.signal, message.rows)), client)  # type: ignore[arg-type]
-        case Headset():
-            station.handle(Worn(message.on), client)
-        case _:
-            station.tell(message)
+class _Client:
+    def __init__(self, station: Station) -> None:
+        self._station, self.outbox = station, Outbox()
+        self._allowed, self._counted_s = float(BURST), perf_counter()
+        self.outbox.put(station.status().model_dump_json())
+        station.clients.add(self.outbox)
+
+    async def act(self, text: str | bytes) -> None:
+        try:
+            message = INCOMING.validate_json(text)
+        except ValidationError as error:
+            raise InputError(explain(error.errors(include_input=False))) from None
+        if isinstance(message, Samples):
+            rows = as_rows(message.signal, message.rows)  # type: ignore[arg-type]
+            for start in range(0, len(rows) or 1, ROWS_A_TURN):
+                self._station.handle(Batch(message.signal, rows[start : start + ROWS_A_TURN]), self.outbox)
+                await asyncio.sleep(0)  # a flood from one client must not starve the others
+            return
+        self._count()
+        if isinstance(message, Headset):
+            self._station.handle(Worn(message.on), self.outbox)
+        else:
+            self._station.tell(message)
+
+    def _count(self) -> None:
+        now_s = perf_counter()
+        self._allowed, self._counted_s = (
+            min(BURST, self._allowed + (now_s - self._counted_s) * MESSAGES_A_SECOND),
+            now_s,
+        )
+        if self._allowed < 1:
+            raise InputError(f"too many messages: send at most {MESSAGES_A_SECOND} a second, besides samples")
+        self._allowed -= 1
 
 
 async def _close_when_revoked(socket: WebSocket, station: Station, pairing: str) -> None:

@@ -58,7 +58,7 @@ def get_session(id: str, service: TheService, from_s: Seconds = None, to_s: Seco
         scores, events = recording.scores(), recording.events()
     station_s = scores["station_time_s"]
     shown = (station_s >= (-np.inf if from_s is None else from_s)) & (station_s <= (np.inf if to_s is None else to_s))
-    steps_s = np.diff(np.maximum.accumulate(station_s), prepend=station_s[:1])
+    steps_s = np.diff(station_s, prepend=station_s[:1])
     return Detail(
         **recording.summary.model_dump(),
         scored_s=round(np.isfinite(scores["score"]).sum() / 10, 1),

@@ -66,6 +66,7 @@ export async function station({ id, signal }) {
 
   listen(id, signal, (next) => {
     status = next;
+    if (performance.now() / 1000 - series.station_time_s.at(-1) < 0.07) return; // a burst would push the rest out
     const values = { ...next, speed: next?.comfort.speed, station_time_s: performance.now() / 1000 };
     for (const [name, list] of Object.entries(series)) if (list.push(values[name] ?? null) > SHOWN) list.shift();
   });

@@ -18,7 +18,7 @@ export function tuning({ path, signal, threshold, live }) {
     scores.draw({ ...series, threshold: series.score.map(() => tried) }, alerts);
     const times = alerts.slice(0, 6).map((alert) => clock(alert.start_s)).join(", ");
     const count = `${alerts.length || "no"} alert${alerts.length > 1 ? "s" : ""}${times && `, at ${times}`}`;
-    const text = series.score.length ? `So far, ${tried} would have raised ${count}.` : "Once a wearer is monitored, this shows what a value would have done.";
+    const text = series.score.length ? `So far, a threshold of ${tried} would have raised ${count}.` : "Once a wearer is monitored, this shows what a value would have done.";
     if (verdict.textContent !== text) verdict.textContent = text;
   }
 

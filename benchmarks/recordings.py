@@ -1,0 +1,134 @@
+"""A long session at speed: memory, storage, and the time of each route and page on what it leaves.
+
+python benchmarks/recordings.py
+"""
+
+import json
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+from harness import live, service, until
+from playwright.sync_api import sync_playwright
+
+from sealegs.drivers.simulator import SimulatedWearer
+from sealegs.server.database import opened
+from sealegs.server.tokens import sign_in_link
+
+MINUTE = SimulatedWearer().sway(2400)
+QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+def stream(client, first_minute, minutes):
+    for minute in range(first_minute, first_minute + minutes):
+        rows = MINUTE + np.array([60 * minute, 0, 0, 0])
+        client.send(json.dumps({"type": "samples", "signal": "board", "rows": rows.round(3).tolist()}))
+        status = until(client, lambda s, end=rows[-1, 0]: (s["t_s"] or 0) > end - 0.1 and s["state"] != "calibrating")
+    return status
+
+
+def soak():
+    with service() as (http, process), live(http) as client:
+        memory = []
+        for hour in range(8):
+            stream(client, 60 * hour, 60)
+            memory.append(f"{psutil.Process(process.pid).memory_info().rss / 1e6:.0f}")
+    print(f"Memory after each of 8 hours of samples, MB: {', '.join(memory)}")
+
+
+def record(folder, hours, signals):
+    """Record as live use does, in small chunks, on a fake clock. Every value is noise, the worst case for size."""
+    from sealegs.detector import calibrate
+    from sealegs.drivers.source import Batch
+    from sealegs.server.recorder import Recorder
+    from sealegs.server.service import FLUSH_S
+    from sealegs.server.settings import Settings
+    from sealegs.server.station import Station
+
+    class Inline:
+        def warm(self, model):
+            pass
+
+        def submit(self, job):
+            jobs.append(job)
+
+    now, jobs, random, recorder = [0.0], [], np.random.default_rng(0), Recorder(folder)
+    station = Station("default", [], Settings(), fitter=Inline(), recorder=recorder, clock=lambda: now[0])
+    for step in range(round(hours * 3600 / FLUSH_S)):
+        now[0] += FLUSH_S
+        for signal, rate_hz in signals.items():
+            count = round(rate_hz * FLUSH_S)
+            rows = (
+                MINUTE.take(range(step * count, (step + 1) * count), 0, mode="wrap")
+                if signal == "board"
+                else np.ones((count, 7))
+            )
+            rows = rows + random.normal(0, 0.01, rows.shape)
+            rows[:, 0] = (step * count + np.arange(count)) / rate_hz
+            station.handle(Batch(signal, rows), None)
+        if jobs:
+            jobs.pop().done(calibrate(MINUTE))
+        recorder.flush(even_if_busy=True)
+    recorder.close()
+    size = sum(path.stat().st_size for path in folder.iterdir())
+    print(f"Storage for {', '.join(signals)}: {size / hours / 1e6:.1f} MB an hour")
+
+
+def time_routes(http, session):
+    for path in (
+        "?limit=51",
+        "",
+        f"/{session}",
+        f"/{session}/preview?threshold=1",
+        f"/{session}/sway.csv",
+        f"/{session}/export.zip",
+    ):
+        start, size = time.perf_counter(), len(http.get(f"/v1/sessions{path}").raise_for_status().content)
+        print(
+            f"GET /v1/sessions{path.replace(session, 'ID')}: {time.perf_counter() - start:.2f} s, {size / 1e6:.2f} MB"
+        )
+
+
+def time_pages(http, session):
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET).new_page()
+        page.goto(sign_in_link(str(http.base_url), "benchmark"))
+        for name, place, shown in (
+            ("History", "history", "tbody tr"),
+            ("The recording", f"history/{session}", "canvas"),
+        ):
+            start = time.perf_counter()
+            page.goto(f"{http.base_url}/#/{place}")
+            page.locator(shown).first.wait_for()
+            print(f"{name} opens in {time.perf_counter() - start:.2f} s")
+        page.goto(f"{http.base_url}/#/station/default")
+        tools, heap = page.context.new_cdp_session(page), []
+        with live(http) as client:
+            for part in range(4):
+                for minute in range(15):
+                    stream(client, 15 * part + minute, 1)
+                    page.wait_for_timeout(500)
+                tools.send("HeapProfiler.collectGarbage")
+                heap.append(f"{tools.send('Runtime.getHeapUsage')['usedSize'] / 1e6:.1f}")
+        print(f"The station page's heap after each quarter of an hour of data, MB: {', '.join(heap)}")
+
+
+def main():
+    soak()
+    with tempfile.TemporaryDirectory() as scratch:
+        record(Path(scratch, "all"), 0.25, {"board": 40, "head": 90, "motion": 90})
+        record(folder := Path(scratch, "board"), 2, {"board": 40})
+        with opened(folder) as database:
+            session = database.execute("SELECT id FROM sessions").fetchone()[0]
+            insert = "INSERT INTO sessions VALUES (NULL, ?, 'a', NULL, '2027-01-01', 'board', 1, 60, 0, 1)"
+            database.executemany(insert, ((str(number),) for number in range(5000)))
+        with service(data_dir=folder) as (http, _):
+            time_routes(http, session)
+            time_pages(http, session)
+
+
+if __name__ == "__main__":
+    main()

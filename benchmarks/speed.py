@@ -1,0 +1,12 @@
+"""Every timing of docs/performance.md, in one run. It takes about 12 minutes, on Linux or macOS.
+
+python benchmarks/speed.py RECORDING
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+for name, *arguments in (["peers", sys.argv[1]], ["latency"], ["venue", "100", "200"], ["commands"], ["recordings"]):
+    print(f"\n## {name}", flush=True)
+    subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py"), *arguments], check=True)

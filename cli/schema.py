@@ -1,0 +1,13 @@
+"""`sealegs schema`."""
+
+import json
+
+
+def schema() -> None:
+    """Print the JSON Schema of the websocket's messages."""
+    from pydantic import TypeAdapter
+
+    from sealegs.server.protocol import Alert, Error, Incoming, Status
+
+    described = TypeAdapter(Status | Alert | Error | Incoming).json_schema()
+    print(json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **described}, indent=1))

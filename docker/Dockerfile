@@ -1,0 +1,24 @@
+# From the repository's root: docker build -f docker/Dockerfile -t sealegs .
+ARG BASE=python:3.11-slim
+
+FROM ${BASE} AS build
+WORKDIR /source
+COPY run.py constraints.txt ./
+RUN python3 -m venv /opt/sealegs && python3 -c "import run; run.install_cpu_torch('/opt/sealegs/bin/python')"
+COPY . .
+# PyTorch's headers and test programs serve only those who compile against it.
+RUN /opt/sealegs/bin/pip install --no-cache-dir -c constraints.txt . \
+    && /opt/sealegs/bin/pip uninstall -y uv pip \
+    && rm -rf /opt/sealegs/lib/*/site-packages/torch/include /opt/sealegs/lib/*/site-packages/torch/test
+
+FROM ${BASE}
+COPY --from=build /opt/sealegs /opt/sealegs
+RUN useradd --uid 1000 --create-home --groups dialout sealegs && install -d -o sealegs -m 700 /data
+USER sealegs
+ENV PATH=/opt/sealegs/bin:$PATH XDG_DATA_HOME=/data
+VOLUME /data
+EXPOSE 8765
+HEALTHCHECK --interval=15s --timeout=5s \
+    CMD ["python3", "-c", "import urllib.request as web; web.urlopen('http://127.0.0.1:8765/healthz')"]
+ENTRYPOINT ["sealegs"]
+CMD ["serve", "--host", "0.0.0.0"]

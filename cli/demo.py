@@ -34,7 +34,7 @@ def demo(
         with launch(config, {"default": [Simulator(pace=PACE)]}, token) as service:
             print(f"A simulated wearer, at {PACE:g} times real time. Nothing here is a measurement of a person.")
             if not headless:
-                link = sign_in_link(service.url, token)
+                link = f"{sign_in_link(service.url, token)}#/station/default"
                 print(f"Watch it at {link}\nCtrl-C stops it.", flush=True)
                 threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()  # some browsers block
             asyncio.run(narrate(service, token, once=headless))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from threading import Event
 from time import perf_counter
 
-from sealegs.detector.types import Array, InputError, Level, Signal
+from sealegs.detector.types import Array, InputError, Signal
 
 FIRST_RETRY_S, LONGEST_RETRY_S = 0.25, 2.0
 
@@ -40,7 +40,7 @@ class Feedback:
 
     state: str = "idle"
     progress: float | None = None
-    level: Level | None = None
+    alerting: bool = False
     speed: float = 1.0
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from sealegs.detector.types import InputError
 
+from .extras import extra
 from .source import Batch, Fault, Feedback, Source, Update, Worn, ticks
 
 POLL_HZ = 60  # a Windows timer ticks 64 times a second
@@ -35,16 +36,13 @@ class SteamVR(Source):
 
     name = "steamvr"
     signal = "head"
-    note: str | None = "SteamVR: alerts show in the headset, but Sealegs cannot change the game's speed."
+    note = "SteamVR: alerts show in the headset, but Sealegs cannot change the game's speed."
 
     def __init__(self) -> None:
         try:
-            import openvr
-        except ImportError:
-            raise InputError('SteamVR needs an extra: run pip install ".[steamvr]" in the Sealegs folder') from None
+            self._vr = extra("openvr", "steamvr")
         except OSError as error:
             raise InputError(f"the OpenVR library does not load on this computer: {error}") from None
-        self._vr = openvr
 
     def stream(self, stop: Event) -> Iterator[Update]:
         system = self._connect()
@@ -120,7 +118,7 @@ class Banner:
 
     def update(self, feedback: Feedback, now_s: float) -> None:
         """Show what has changed, and hide what has had its time."""
-        if feedback.level == "alert":
+        if feedback.alerting:
             self._tell(ALERT, now_s)
         elif feedback.state == "calibrating":
             percent = 25 * min(3, int(4 * (feedback.progress or 0)))

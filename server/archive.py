@@ -124,6 +124,9 @@ def _scrub(database: sqlite3.Connection, *, rebuild: bool = True) -> None:
     # Deleted rows are zeroed, but copies can linger in the log and in the gaps of rearranged pages.
     database.commit()
     if rebuild:
-        database.execute("VACUUM")
+        try:
+            database.execute("VACUUM")
+        except sqlite3.OperationalError as error:
+            raise InputError(f"the data is deleted, but traces may stay: the rebuild failed ({error})") from None
     if database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
         raise InputError("the data is deleted, but stays in the database's log until another program stops reading it")

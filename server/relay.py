@@ -88,13 +88,11 @@ class Relay:
 
     def _hear(self, message: dict[str, Any]) -> None:
         if message["type"] == "status":
-            if message["state"] != self._source.feedback.state and "paused" not in (
-                message["state"],
-                self._source.feedback.state,
-            ):
-                self._say(f"State: {message['state']}")
+            was, state = self._source.feedback.state, message["state"]
+            if state != was and "paused" not in (state, was):  # a head pauses every few seconds
+                self._say(f"State: {state}")
             self._source.feedback = Feedback(
-                message["state"], message["progress"], message["level"], message["comfort"]["speed"]
+                state, message["progress"], message["alerting"], message["comfort"]["speed"]
             )
         elif message["type"] == "alert":
             self._say("Alert: sway has changed" if message["active"] else "The alert has ended")

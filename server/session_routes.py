@@ -6,7 +6,7 @@ from functools import partial
 from typing import IO, Annotated
 
 import numpy as np
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, HTTPException, Query
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
@@ -101,6 +101,8 @@ async def erase_session(id: str, service: TheService) -> Erased:
 @router.delete("/participants")
 async def erase_participant(name: str, service: TheService) -> Erased:
     """Remove all that is held on a participant from the database files. Their live session ends."""
+    if service.recorder.error:  # what waits in memory would bring them back
+        raise HTTPException(409, "Recording is failing: make room, or erase single recordings, first")
     service.visits.forget(name)
     service.vacate(lambda journal: journal.participant == name)
     return Erased(erased=await service.recorder.run(partial(archive.erase_participant, name=name)))

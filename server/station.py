@@ -219,7 +219,7 @@ class Station:
             if alert:
                 client.put(alert)
         for source in self.sources:
-            source.feedback = Feedback(status.state, status.progress, status.level, status.comfort.speed)
+            source.feedback = Feedback(status.state, status.progress, status.alerting, status.comfort.speed)
         for listener in self.on_status:
             listener(status)
         self._published_s = self._clock()
@@ -244,7 +244,6 @@ class Station:
         feed = self._feeds.claim(signal, sender, now_s)
         if before.signal != self._feeds.steering:
             self._begin(before.wearer, calibrate=before.started, same_person=True)
-            self.session.early = before.early
         rows, station_s = feed.accept(batch, now_s)
         if not len(rows):
             return
@@ -284,8 +283,10 @@ class Station:
         return Session(signal, journal, self.settings, self._fitter, self._read)
 
     def _begin(self, wearer: Wearer, *, calibrate: bool = True, same_person: bool = False) -> None:
+        early = self.session.early and self.headset is False  # the request was for whoever steps on
         self.session.close()
         self.session = self._new_session()
+        self.session.early = early and calibrate
         if not same_person:
             self.steering, self._vitals = Steering(self.settings, self._clock()), Vitals()
         self.session.wearer, self.steering.reading = wearer, None

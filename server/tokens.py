@@ -4,9 +4,9 @@ import hmac
 import os
 import re
 import secrets
-import tempfile
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -27,11 +27,8 @@ def find_token() -> str:
     if not (token := os.environ.get("SEALEGS_TOKEN")):
         if not path.exists():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # A temporary file is private from its first byte, and a link never replaces another process's token.
-            with tempfile.NamedTemporaryFile(dir=path.parent) as draft, suppress(FileExistsError):
-                draft.write(secrets.token_urlsafe(32).encode())
-                draft.flush()
-                os.link(draft.name, path)
+            with suppress(FileExistsError), open(path, "x", opener=partial(os.open, mode=0o600)) as file:
+                file.write(secrets.token_urlsafe(32))
         token = path.read_text(encoding="utf-8-sig").strip()
     if not re.fullmatch(r"[!-~]+", token):
         raise InputError(f"the token must be ASCII with no spaces: check SEALEGS_TOKEN and {path}")

@@ -170,13 +170,13 @@ def test_news_shows_for_a_while_and_each_picture_is_uploaded_once(runtime):
 
     assert not after(5, "idle").visible
     assert after(2, "calibrating", 0.6).shows("Sealegs is calibrating while you play: 50%")
-    assert after(2, "monitoring", None, "normal").shows(steamvr.READY)
-    assert not after(65, "monitoring", None, "normal").visible
+    assert after(2, "monitoring").shows(steamvr.READY)
+    assert not after(65, "monitoring").visible
     for _ in range(2):
         assert not after(2, "paused").visible
-        assert not after(2, "monitoring", None, "elevated").visible
-        assert after(2, "monitoring", None, "alert").shows(steamvr.ALERT)
-        assert not after(2, "monitoring", None, "normal").visible
+        assert not after(2, "monitoring").visible
+        assert after(2, "monitoring", None, True).shows(steamvr.ALERT)
+        assert not after(2, "monitoring").visible
     assert runtime.uploads == 3
     assert set(runtime.places.values()) == {(openvr.k_unTrackedDeviceIndex_Hmd, -1.5)}
     assert all((picture == 255).all(axis=2).sum() > 500 for picture in runtime.pictures)  # white letters

@@ -42,6 +42,17 @@ def test_a_baseline_asked_for_before_the_headset_goes_on_is_kept():
     assert rig.stand(1).state == "monitoring"
 
 
+def test_a_calibration_asked_for_between_wearers_is_for_whoever_steps_on():
+    rig = Rig().monitored()
+    rig.headset(False)
+    rig.stand(20, kg=0)
+    rig.station.calibrate()
+    rig.stand(3, kg=0)
+    rig.stand(25, kg=90)
+    rig.headset(True)
+    assert rig.stand(1, kg=90).state == "monitoring"
+
+
 def test_cancel_stays_cancelled_even_during_the_fit_and_restart_starts_from_zero():
     rig = Rig()
     rig.hold_fits = True

@@ -26,6 +26,7 @@ SCORE_COLUMNS = (
 )  # fmt: skip
 KEPT_SCORES = 72_000  # two hours, for the threshold preview
 TRAIL_S = 8.0
+QUIET_S = 600.0  # by then every command has run its course, so a forgotten session stops growing
 
 
 class Event(NamedTuple):
@@ -108,7 +109,7 @@ class Journal:
             if len(self.scores) >= 2 * KEPT_SCORES:
                 del self.scores[: KEPT_SCORES // 5]
             self.scores.extend((station_s, math.nan if reading.score is None else reading.score))
-        if self.recording and self.has_content:
+        if self.recording and self.has_content and station_s - self.duration_s < QUIET_S:
             fms = status.estimate.fms if status.estimate else None
             self._unwritten.scores.append((*scored, comfort.speed, comfort.turn, comfort.vignette, fms, station_s))
 
@@ -116,7 +117,8 @@ class Journal:
         """Take an event."""
         event = Event(self._clock() - self._origin_s, self._read_s, kind, text, value)
         self.alerts += kind == "alert" and bool(value)
-        self.has_content |= kind in ("report", "mark")  # these are worth keeping by themselves
+        if kind in ("report", "mark"):  # these are worth keeping by themselves
+            self.has_content, self.duration_s = True, event.station_time_s
         self.events.append(event)
         if self.recording and (self.has_content or len(self._unwritten.events) < 200):
             self._unwritten.events.append(event)

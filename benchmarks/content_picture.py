@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from sealegs.assessment.ssq.camera import look, sight_lines
 from sealegs.assessment.ssq.simulation import scenery, shake
@@ -33,6 +34,7 @@ def main():
         write_video(video := Path(folder) / "simulated-ride.mp4", views, 60)
         sealegs = Path(sys.executable).with_name("sealegs")
         subprocess.run([sealegs, "content", video, "--moments", "4", "--out", sys.argv[1]], check=True)
+    Image.open(sys.argv[1]).quantize().save(sys.argv[1], optimize=True)  # a sixth of the size
 
 
 if __name__ == "__main__":

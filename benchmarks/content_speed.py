@@ -17,7 +17,7 @@ import av
 
 SEALEGS = str(Path(sys.executable).with_name("sealegs"))
 # Width, height, frame rate and seconds.
-CASES = [(640, 320, 30, 30), (640, 320, 30, 300), (1920, 1080, 60, 30), (3840, 1920, 30, 30)]
+CASES = [(640, 320, 30, 30), (640, 320, 30, 180), (1920, 1080, 60, 30), (3840, 1920, 30, 30)]
 
 
 def make(source, path, width, height, rate_hz, seconds):

@@ -27,7 +27,7 @@ VARIANTS = [
 def row(name, report, predictor):
     levels = (
         report[level][predictor].values() if predictor in report.get(level, ()) else [None] * 3
-        for level in ("individual", "video")
+        for level in ("individual", "video", "video_by_fold")
     )
     print(
         f"| {name} |",
@@ -45,7 +45,9 @@ def main():
         folder = keep or Path(scratch)
         if not (manifest := folder / "study" / "manifest.csv").exists():
             subprocess.run([SEALEGS, "ssq", "example", manifest.parent], check=True, stdout=subprocess.DEVNULL)
-        print("| Predictor | PLCC | SROCC | RMSE | Video mean: PLCC | SROCC | RMSE |")
+        print(
+            "| Predictor | PLCC | SROCC | RMSE | Video mean: PLCC | SROCC | RMSE | Within folds: PLCC | SROCC | RMSE |"
+        )
         for number, variant in enumerate(VARIANTS):
             places = ["--out", folder / f"run-{number}", "--cache", folder / "cache"]
             command = [SEALEGS, "ssq", "train", manifest, *places, *REDUCED, *variant.split(), "--json"]

@@ -227,8 +227,9 @@ def _report(report: "Report", as_json: bool) -> None:
         print(json.dumps(report))
         return
     names = {"network": "Network", "constant": "Constant", "video_mean": "Others' mean for the video"}
+    levels = {"individual": "Individuals", "video": "Video means", "video_by_fold": "Video means within each fold"}
     for level, rows in report.items():
-        print(f"{'Individuals' if level == 'individual' else 'Mean of each video':<30}   PLCC  SROCC   RMSE")
+        print(f"{levels[level]:<30}   PLCC  SROCC   RMSE")
         for name, scores in rows.items():
             cells = (
                 "-" if value is None else f"{value:.{1 if key == 'rmse' else 3}f}" for key, value in scores.items()

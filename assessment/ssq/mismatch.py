@@ -22,6 +22,7 @@ class Cuts:
     """Tells a scene cut from a jolt: no shift of the last picture resembles the new one."""
 
     def __init__(self) -> None:
+        self._frame: Tensor | None = None
         self._last: Tensor | None = None
         self._recent: deque[float] = deque([0.0], maxlen=15)
         window = torch.hann_window(MOTION_SIDE, periodic=False).sqrt()
@@ -29,6 +30,10 @@ class Cuts:
 
     def starts_scene(self, frame: Tensor) -> bool:
         """Whether this frame (3, side, side) follows a cut."""
+        if frame is self._frame:
+            self._recent.append(0)
+            return False
+        self._frame = frame
         grey = functional.adaptive_avg_pool2d(frame.mean(0)[None, None], MOTION_SIDE)
         # Edges alone are compared, since most scenes agree in having sky above ground.
         surround = functional.interpolate(blur(functional.avg_pool2d(grey, 4)), MOTION_SIDE, mode="bilinear")

@@ -30,6 +30,7 @@ class Prediction(NamedTuple):
     """One viewing's result.
 
     Attributes:
+        fold: The fold that left this person out, or None for a new person.
         scores: The total and, from SACA Net trained on all 16 answers, the subscales and symptoms.
         baselines: What predictors with no inputs say, knowing the same training people.
         strange: Signals far outside what training saw, as happens when their units differ.
@@ -37,6 +38,7 @@ class Prediction(NamedTuple):
 
     person: str
     video: str
+    fold: int | None
     scores: dict[str, float]
     answered: float | None
     baselines: dict[str, float]
@@ -76,7 +78,7 @@ def predict(
         sizes = {name: scale(inputs.features[name]).square().mean() for name, scale in chosen[0].standardisers.items()}
         strange = sorted({name.partition("_")[0] for name, size in sizes.items() if size > STRANGE_SD**2})
         scores = {name: round(value, 2) for name, value in scores.items()}
-        predictions.append(Prediction(viewing.person, viewing.video, scores, viewing.total, baselines, strange))
+        predictions.append(Prediction(viewing.person, viewing.video, fold, scores, viewing.total, baselines, strange))
         progress((row + 1) / len(study.viewings))
     return predictions
 
@@ -93,10 +95,17 @@ def agreement(predicted: Sequence[float], answered: Sequence[float]) -> dict[str
 
 def evaluate(predictions: Sequence[Prediction]) -> Report:
     """Agreement on the total for individuals and for each video's mean, of the network and of the baselines."""
-    videos = dict.fromkeys(one.video for one in predictions if one.video)
+    videos: dict[str, list[Prediction]] = {}
+    in_folds: dict[tuple[str, int | None], list[Prediction]] = {}
+    for one in predictions:
+        if one.video:
+            videos.setdefault(one.video, []).append(one)
+            in_folds.setdefault((one.video, one.fold), []).append(one)
     levels = {
         "individual": [[one] for one in predictions],
-        "video": [[one for one in predictions if one.video == video] for video in videos],
+        "video": list(videos.values()),
+        # Across folds, each person's answers trained the others' networks, so even shuffled labels score well.
+        "video_by_fold": list(in_folds.values()) if len(in_folds) > len(videos) else [],
     }
     report = {}
     for level, groups in levels.items():
@@ -105,7 +114,7 @@ def evaluate(predictions: Sequence[Prediction]) -> Report:
         answered = [fmean(one.answered or 0 for one in group) for group in groups]
         totals = {"network": [fmean(one.scores["total"] for one in group) for group in groups]}
         # Averaged over the folds, the others' mean for a video is the answer itself, so it is no baseline there.
-        for name in ("constant", "video_mean") if videos and level == "individual" else ("constant",):
+        for name in ("constant", "video_mean") if videos and level != "video" else ("constant",):
             totals[name] = [fmean(one.baselines[name] for one in group) for group in groups]
         report[level] = {name: agreement(predicted, answered) for name, predicted in totals.items()}
         # The constant differs a little between folds, and correlating that would show a false negative skill.

@@ -143,6 +143,11 @@ def _text(path: Path) -> list[Channel]:
     else:
         table = read_table(path)
     names = table.names or [f"column {number + 1}" for number in range(table.width)]
+    if table.names and table.start > 1 and not any(map(_TIME.search, names)):
+        # Units as unusual as Shimmer's are taken for the header, which is then the line above them.
+        above = split(lines[table.start - 2].lower(), table.separator)
+        if len(above) == len(names) and any(map(_TIME.search, above)):
+            names = [f"{name} {unit}".strip() for name, unit in zip(above, names, strict=True)]
     clocks = [index for index, name in enumerate(names) if _TIME.search(name)]
     if not clocks and rate_hz <= 0:
         raise InputError(f"{path} has no time: add a time_s column, or a first line such as 'Sample rate = 250'")

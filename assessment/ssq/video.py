@@ -20,6 +20,7 @@ from .settings import View
 with needs_extra():
     import av
     from av.container import InputContainer
+    from av.video.reformatter import VideoReformatter
 
 DISPLAY_HZ = 60
 LONGEST_S = 6 * 3600
@@ -43,11 +44,6 @@ def to_levels(pictures: Tensor) -> Tensor:
     return ((pictures + 1) * 127.5).round().clamp(0, 255).to(torch.uint8)
 
 
-def _to_tensor(frame: av.VideoFrame, width: int, height: int) -> Tensor:
-    levels = frame.to_ndarray(width=width, height=height, format="rgb24", interpolation="AREA")
-    return torch.tensor(levels).permute(2, 0, 1).contiguous() / 127.5 - 1
-
-
 class Video:
     """A video file and the part of it that is looked at.
 
@@ -63,6 +59,7 @@ class Video:
 
     def __init__(self, path: Path, view: View, *, repeat: bool = True) -> None:
         self.path, self.view = path, view
+        self._scaler = VideoReformatter()  # setting one up costs as much as using it
         with _opened(path) as file:
             stream = file.streams.video[0]
             self.rate_hz = float(stream.guessed_rate or stream.average_rate or 25)
@@ -100,15 +97,19 @@ class Video:
 
     def first_picture(self, width: int) -> Tensor:
         """The whole first frame, stretched to (3, width / 2, width)."""
-        return _to_tensor(next(self._shown(0))[0], width, width // 2)
+        return self._to_tensor(next(self._shown(0))[0], width, width // 2)
+
+    def _to_tensor(self, frame: av.VideoFrame, width: int, height: int) -> Tensor:
+        levels = self._scaler.reformat(frame, width, height, "rgb24", interpolation="AREA").to_ndarray()
+        return torch.tensor(levels).permute(2, 0, 1).contiguous() / 127.5 - 1
 
     def _viewport(self, frame: av.VideoFrame, lines: Tensor) -> Tensor:
         side = lines.shape[1] // 2
         if self.projection == "flat":
-            return _to_tensor(frame, side, side).rot90(frame.rotation // 90, (1, 2))
+            return self._to_tensor(frame, side, side).rot90(frame.rotation // 90, (1, 2))
         height = min(round(2 * side * 180 / self.view.fov_deg), frame.height)
         across, down = {"360-sbs": (2, 1), "360-tb": (1, 2)}.get(self.projection, (1, 1))
-        left_eye = _to_tensor(frame, 2 * height * across, height * down)[:, :height, : 2 * height]
+        left_eye = self._to_tensor(frame, 2 * height * across, height * down)[:, :height, : 2 * height]
         return functional.avg_pool2d(look(left_eye, lines), 2)[0]
 
     def _shown(self, start_s: float) -> Iterator[tuple[av.VideoFrame, float]]:

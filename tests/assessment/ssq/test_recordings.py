@@ -50,6 +50,7 @@ FORMS = {
     "packets.csv": text("time_s,eeg", lambda t, v: f"{round(t * 250) // 10 / 25},{v}"),
     "dropouts.csv": text("time_s,eeg", lambda t, v: f"{t}," + ("" if round(t * 250) % 100 == 99 else f"{v}")),
     "column.txt": text("# Sampling Rate (Hz):= 250.00", lambda t, v: f"{v}"),
+    "shimmer.csv": text("Timestamp;EEG_Range;\nms;no_units;", lambda t, v: f"{1000 * t};{v};"),
     "empatica.csv": text("1551453301.000000\n250.000000", lambda t, v: f"{v}"),
 }
 

@@ -155,6 +155,17 @@ def test_agreement_is_pearson_spearman_and_rmse():
     assert prediction.agreement([2, 2, 2], [1, 2, 3]) == {"plcc": None, "srocc": None, "rmse": 0.82}
 
 
+def test_only_the_means_within_folds_expose_a_network_that_copies_the_other_fold():
+    answers = {("a", 0): 10, ("a", 1): 30, ("b", 0): 50, ("b", 1): 0, ("c", 0): 20, ("c", 1): 70}
+    baselines = {"constant": 30, "video_mean": 30}
+    report = prediction.evaluate([
+        prediction.Prediction(f"P{fold}", video, fold, {"total": answers[video, 1 - fold]}, answer, baselines, [])
+        for (video, fold), answer in answers.items()
+    ])  # fmt: skip
+    assert report["video"]["network"] == {"plcc": 1, "srocc": 1, "rmse": 0}
+    assert report["video_by_fold"]["network"]["plcc"] < 0
+
+
 def test_a_bad_recording_is_named_before_anything_is_written(manifest, tmp_path):
     (manifest.parent / "broken.edf").write_text("not a recording")
     (bad := manifest.with_name("bad.csv")).write_text(manifest.read_text().replace("P02-video-1", "broken"))

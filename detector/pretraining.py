@@ -86,6 +86,16 @@ def export_graph(model: Model) -> bytes:
             dynamic_axes={"windows": {0: "n"}},
         )
     graph = onnx.load_from_string(file.getvalue())
+    # The exporter builds each LSTM's zero state node by node. That is ONNX's default anyway, so drop the work.
+    needed, kept = {"rebuilt"}, []
+    for node in reversed(graph.graph.node):
+        if node.op_type == "LSTM":
+            del node.input[4:]
+        if needed.intersection(node.output):
+            needed.update(node.input)
+            kept.append(node)
+    del graph.graph.node[:]
+    graph.graph.node.extend(reversed(kept))
     for weight in graph.graph.initializer:
         onnx.external_data_helper.set_external_data(weight, "wearer")
         weight.ClearField("raw_data")

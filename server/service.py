@@ -1,6 +1,7 @@
 """The stations of one process, and the threads and timer that drive them."""
 
 import asyncio
+import gc
 import logging
 import sqlite3
 import threading
@@ -96,6 +97,7 @@ class Service:
             if source.signal
         ]
         await self.visits.resume()
+        gc.freeze()  # or each full collection would pause every station to walk the imported modules
         for reader in readers:
             reader.start()
         timers = [

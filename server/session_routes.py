@@ -61,7 +61,7 @@ def get_session(id: str, service: TheService, from_s: Seconds = None, to_s: Seco
     steps_s = np.diff(station_s, prepend=station_s[:1])
     return Detail(
         **recording.summary.model_dump(),
-        scored_s=round(np.isfinite(scores["score"]).sum() / 10, 1),
+        scored_s=round(steps_s[np.isfinite(scores["score"])].sum(), 1),
         slowed_s=round(steps_s[scores["speed"] < 0.95].sum(), 1),
         events=[Event._asdict(event) for event in events],
         series=thin({name: scores[name][shown] for name in CHARTED}),

@@ -168,7 +168,7 @@ def test_list_export_rescore_and_erase_by_rest_and_command(serve, tmp_path):
         client.send("report", fms=3)
         session = client.play(rows + [100, 0, 0, 0])["session"]
         assert len(server.http.get("/v1/stations/default/preview", params={"threshold": 1}).json()["alerts"]) == 1
-        client.until(lambda _: server.http.get(f"/v1/sessions/{session}").json().get("scored_s", 0) > 28)
+        client.until(lambda _: server.http.get(f"/v1/sessions/{session}/sway.csv").text.count("\n") > len(rows))
 
         text = server.http.get(f"/v1/sessions/{session}/sway.csv").text
         assert text.startswith("time_s,lr_mm,fb_mm,weight_kg,")

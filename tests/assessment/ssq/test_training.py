@@ -50,7 +50,7 @@ def larger_manifest(tmp_path_factory):
     return write_study(tmp_path_factory.mktemp("larger"), people=60, videos=3, seconds=10, seed=6)
 
 
-@pytest.mark.parametrize("settings", [replace(FUSION, epochs=4), replace(SACA, epochs=14)], ids=["fusion", "saca"])
+@pytest.mark.parametrize("settings", [replace(FUSION, epochs=6), replace(SACA, epochs=14)], ids=["fusion", "saca"])
 def test_planted_effects_are_found_in_people_left_out(larger_manifest, generator, tmp_path, settings):
     """One split of the benchmark: 40 people to train on, and 20 to score."""
     settings = replace(settings, batch=8)

@@ -17,7 +17,7 @@ from scipy.signal import lfilter
 
 from sealegs.assessment.corpus import board_people, head_people
 from sealegs.detector import Baseline, InputError, replay
-from sealegs.detector.baseline import Profile, power
+from sealegs.detector.baseline import Profile
 from sealegs.detector.calibration import gather
 from sealegs.detector.evidence import THRESHOLDS
 from sealegs.detector.fitting import describe, fit
@@ -38,7 +38,7 @@ class Rival(Baseline):
         if self.basis is not None:
             flat = inputs.reshape(len(inputs), -1)
             inputs = (flat - flat @ self.basis.T @ self.basis).reshape(inputs.shape)
-        loss = power(inputs).mean(axis=1)
+        loss = (inputs**2).mean(axis=(1, 2)) + 1e-9
         return loss, np.log(loss)[:, None].repeat(2, axis=1)
 
 

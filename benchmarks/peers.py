@@ -51,7 +51,8 @@ def pyod(sway):
     from pyod.models.ts_lstm import LSTMAD
 
     model = LSTMAD(window_size=64)
-    return timed(lambda: model.fit(sway)), timed(lambda: model.decision_function(sway[:75]), 200) / 11
+    # Its shortest input holds 11 windows, so that is what one live score would cost.
+    return timed(lambda: model.fit(sway)), timed(lambda: model.decision_function(sway[:75]), 200)
 
 
 def main():

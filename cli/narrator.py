@@ -31,7 +31,7 @@ async def narrate(service: Launch, token: str, *, once: bool) -> None:
     Raises:
         TimeoutError: With `once`, the story did not reach its end.
     """
-    serving = asyncio.create_task(service.serve())
+    serving = asyncio.create_task(service.server.serve([service.listener]))
     try:
         with suppress(ConnectionClosed):
             await asyncio.wait_for(_follow(service.url, token), PATIENCE_S if once else None)

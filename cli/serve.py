@@ -25,7 +25,6 @@ def serve(
     key: Annotated[Path | None, Option(metavar="FILE", help="Its private key.")] = None,
 ) -> None:
     """Run the service."""
-    import asyncio
     import logging
     import os
 
@@ -56,7 +55,7 @@ def serve(
         print(f"Open the dashboard within 15 minutes: {sign_in_link(service.url, secret)}", flush=True)
         for note in {each.note for own in sources.values() for each in own if each.note}:
             print(note, flush=True)
-        asyncio.run(service.serve())
+        service.server.run([service.listener])
 
 
 def token(

@@ -18,16 +18,11 @@ WEIGHTS = files(__package__) / "weights"
 FORMAT = 1
 SIDEWAYS_MARGIN = 1.0
 SLOW_SHARE = 0.3
-_QUARTERS = np.eye(4, dtype=np.float32).repeat(WINDOW // 4, axis=1) * (4 / WINDOW)
-_HALVES = np.array([0.5, 0.5])
+_QUARTERS = np.eye(4, dtype=np.float32).repeat(WINDOW // 4, axis=0) * (4 / WINDOW)
+_MEAN = np.full(2, 0.5 / WINDOW)
 
 Floats = NDArray[np.float32]
 Weights = dict[str, Floats]
-
-
-def power(series: Floats) -> Array:
-    """Mean square over time, kept above zero for its logarithm."""
-    return np.asarray(np.vecdot(series.mT, series.mT) / np.float64(series.shape[1]) + 1e-9)
 
 
 @dataclass(frozen=True)
@@ -65,13 +60,20 @@ class Profile:
 
     def losses(self, inputs: Floats, rebuilt: Floats, fidget: Array) -> tuple[Array, Array]:
         """Each window's mean squared error, and each axis's log loss: in its own units, less what turning explains."""
-        errors = rebuilt - inputs
-        squared = blend = power(errors)
+        errors = (rebuilt - inputs).mT
+        squares = blend = np.vecdot(errors, errors)
         if self.model == "compact":
             # The error's fast part drifts least between recordings. It misses slow sway, so that is added.
-            blend = power(errors[:, 1:] - errors[:, :-1]) ** (1 - SLOW_SHARE) * power(_QUARTERS @ inputs) ** SLOW_SHARE
-        log = np.log(blend * [self.scale[0] ** 2, self.scale[1] ** 2])
-        return squared @ _HALVES, log - self.fidget_slope * fidget[:, None] if self.fidget_slope else log
+            fast, slow = errors[..., 1:] - errors[..., :-1], inputs.mT @ _QUARTERS
+            blend = np.vecdot(fast, fast) ** (1 - SLOW_SHARE) * np.vecdot(slow, slow) ** SLOW_SHARE
+        log = np.log(blend * self._own_units + 1e-12)
+        return squares @ _MEAN, log - self.fidget_slope * fidget[:, None] if self.fidget_slope else log
+
+    @cached_property
+    def _own_units(self) -> Array:
+        """Takes sums of squares to means, and undoes the scaling."""
+        terms = (WINDOW - 1) ** (1 - SLOW_SHARE) * 4**SLOW_SHARE if self.model == "compact" else WINDOW
+        return np.asarray(np.square(self.scale) / terms)
 
     def excess(self, sideways: float, forward: float, allowance: float = 0.0) -> float:
         """How far one window's log loss lies above the usual and the ride's allowance."""

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor, nn
 from torch.optim.adam import adam
 
-from .baseline import Baseline, Profile, Weights, power
+from .baseline import Baseline, Profile, Weights
 from .calibration import choose_cutoff_hz, gather
 from .network import NETWORKS
 from .types import CALIBRATION_S, HOP, SPAN, WINDOW, Array, Model, SwaySignal, as_rows
@@ -89,7 +89,7 @@ def describe(windows: Windows, start: Profile) -> Profile:
     profile = replace(start, cutoff_hz=cutoff_hz, scale=(1.0, 1.0))
     series = profile.inputs(windows.sway_mm)
     if start.model == "compact":
-        scale = np.exp(np.log(power(series)).mean(axis=0) / 2)
+        scale = np.exp(np.log((series**2).mean(axis=1, dtype=np.float64) + 1e-9).mean(axis=0) / 2)
     else:
         scale = np.abs(series).max(axis=(0, 1)) + 1e-6
     body = float(np.median(windows.body))

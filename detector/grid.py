@@ -14,9 +14,10 @@ def cell_means(rows: Array, edges: Array) -> Array:
     steps = changes[:, :1]
     areas = steps * (rows[:-1] + 0.5 * changes)
     index = rows[1:-1, 0].searchsorted(edges)
-    start = rows[index]
+    start = rows.take(index, axis=0)
     into = edges[:, None] - start[:, :1]
-    integral = (areas.cumsum(axis=0) - areas)[index] + into * (start + (changes / steps)[index] * (0.5 * into))
+    before, slopes = (areas.cumsum(axis=0) - areas).take(index, axis=0), (changes / steps).take(index, axis=0)
+    integral = before + into * (start + slopes * (0.5 * into))
     return np.asarray((integral[1:, 1:] - integral[:-1, 1:]) * RATE_HZ)
 
 

@@ -34,7 +34,7 @@ class Pause(StrEnum):
 ABSENT = frozenset({Pause.EMPTY, Pause.FLAT, Pause.SPIKE})
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Windows:
     """Consecutive windows; each array has one entry a window.
 
@@ -78,34 +78,29 @@ def velocity_filter(cutoff_hz: float) -> Array:
     return np.array([np.pad(kernel, (row, WINDOW - 1 - row)) for row in range(WINDOW)])
 
 
-# All that is judged about a span is linear in it, so one product gives its mean, how far its last 0.4 s lie from
-# its first, each second difference, and each speed over 0.1 s.
-_EACH = np.eye(SPAN)
-_SHIFT = _EACH[-16:].mean(axis=0) - _EACH[:16].mean(axis=0)
-_PROBES = np.vstack([_EACH.mean(axis=0), _SHIFT, np.diff(_EACH, 2, axis=0), (_EACH[4:] - _EACH[:-4]) * RATE_HZ / 4]).T
+_MEAN_AND_SHIFT = np.array([np.full(SPAN, 1 / SPAN), np.r_[-np.ones(16), np.zeros(SPAN - 32), np.ones(16)] / 16]).T
 
 
 class _Channel(NamedTuple):
-    """One channel over one span. Sizes have no sign."""
+    """One channel over one span. `shift` is from its first 0.4 s to its last; a bend is a second difference."""
 
-    low: float
-    extent: float
     mean: float
     shift: float
+    low: float
+    high: float
     sharpest_bend: float
-    top_speed: float
-    mean_bend: float
+    total_bend: float
 
 
 def _summarise(series: Array) -> Array:
-    """The fields of `_Channel`, along the last axis of (n, channels, SPAN)."""
-    probes, summary = series @ _PROBES, np.empty((*series.shape[:2], len(_Channel._fields)))
-    sizes = np.abs(probes)
-    series.min(axis=2, out=summary[..., 0])
-    summary[..., 1] = series.max(axis=2) - summary[..., 0]
-    summary[..., 2] = probes[..., 0]
-    summary[..., 3:6] = np.maximum.reduceat(sizes, [1, 2, SPAN], axis=2)
-    summary[..., 6] = sizes[..., 2:SPAN].sum(axis=2) / (SPAN - 2)
+    """The fields of `_Channel`, along the last axis of (n, channels, SPAN). Live, each call here costs its overhead."""
+    summary, steps = np.empty((*series.shape[:2], len(_Channel._fields))), series[..., 1:] - series[..., :-1]
+    bends = np.abs(steps[..., 1:] - steps[..., :-1])
+    summary[..., :2] = series @ _MEAN_AND_SHIFT
+    np.minimum.reduce(series, axis=2, out=summary[..., 2])
+    np.maximum.reduce(series, axis=2, out=summary[..., 3])
+    np.maximum.reduce(bends, axis=2, out=summary[..., 4])
+    np.add.reduce(bends, axis=2, out=summary[..., 5])
     return summary
 
 
@@ -127,31 +122,34 @@ class Windower:
 
 
 def _board_channels(rows: Array) -> Array:
-    channels = rows[:, [0, 1, 2, 3, 3]]
-    channels[np.isnan(rows[:, 3]), 3] = _UNWEIGHED
+    channels = np.empty((len(rows), 5))
+    channels[:, :3] = rows[:, :3]
+    np.fmin(rows[:, 3], _UNWEIGHED, out=channels[:, 3])
     return channels
 
 
 def _board(t_s: Array, spans: Array) -> Windows:
     summary = _summarise(spans.transpose(0, 2, 1).copy())  # NumPy reduces a last, unbroken axis many times faster
-    pause = np.array([_board_pause(*map(_Channel._make, window[:3])) for window in summary.tolist()], object)
-    weight = np.where(summary[:, 2, 0] + summary[:, 2, 1] > _UNWEIGHED / 2, np.nan, summary[:, 2, 2])
-    return Windows(t_s, spans[..., :2], pause, weight, np.zeros(len(spans)), summary[:, 3, 2])
+    judged = [[_Channel(*channel) for channel in window[:3]] for window in summary.tolist()]
+    pause = np.fromiter((_board_pause(*window) for window in judged), object)
+    weight = np.array([math.nan if load.high > _UNWEIGHED / 2 else load.mean for _, _, load in judged])
+    return Windows(t_s, spans[..., :2], pause, weight, np.zeros(len(spans)), summary[:, 3, 0])
 
 
 def _board_pause(lr: _Channel, fb: _Channel, load: _Channel) -> Pause | None:
-    widest, usual_bend = max(lr.extent, fb.extent), (lr.mean_bend + fb.mean_bend) / 2
+    narrowest, widest = sorted((lr.high - lr.low, fb.high - fb.low))
+    usual_bend = (lr.total_bend + fb.total_bend) / (2 * (SPAN - 2))
     if load.low < EMPTY_KG or widest > 800:
         return Pause.EMPTY
-    if widest < 0.2 or min(lr.extent, fb.extent) < 0.005:
+    if widest < 0.2 or narrowest < 0.005:
         return Pause.FLAT
     if max(lr.sharpest_bend, fb.sharpest_bend) > max(3, 16 * usual_bend) or usual_bend > 10:
         return Pause.SPIKE
-    if load.extent > 0.12 * load.mean:
+    if load.high - load.low > 0.12 * load.mean:
         return Pause.LOAD
-    if lr.extent > 120 and lr.top_speed > 500:
+    if lr.high - lr.low > 120 and lr.sharpest_bend > 4:  # onto one foot, more abruptly than sway can
         return Pause.STEP
-    return Pause.SHIFT if widest > 60 or max(lr.shift, fb.shift) > 30 else None
+    return Pause.SHIFT if widest > 60 or max(abs(lr.shift), abs(fb.shift)) > 30 else None
 
 
 def _head_channels(rows: Array) -> Array:
@@ -165,7 +163,7 @@ def _head_channels(rows: Array) -> Array:
 def _head(t_s: Array, spans: Array) -> Windows:
     series = spans.transpose(0, 2, 1).copy()
     summary, turning = _summarise(series), series[:, 3:7] @ velocity_filter(HEAD_CUTOFF_HZ).T
-    mean, turns = summary[..., 2], np.sqrt((turning**2).sum(axis=1)).mean(axis=1)
+    mean, turns = summary[..., 0], np.sqrt((turning**2).sum(axis=1)).mean(axis=1)
     judged = zip(turns.tolist(), summary[:, :3].tolist(), strict=True)
     pause = np.array([_head_pause(turn, *map(_Channel._make, window)) for turn, window in judged], object)
     fidget = np.log(((turning[..., 1:] - turning[..., :-1]) ** 2).mean(axis=(1, 2)) + 1e-3)
@@ -176,11 +174,11 @@ def _head(t_s: Array, spans: Array) -> Windows:
 
 
 def _head_pause(turn_deg_s: float, x: _Channel, y: _Channel, z: _Channel) -> Pause | None:
-    if max(x.extent, y.extent, z.extent) < 0.5:
+    if max(axis.high - axis.low for axis in (x, y, z)) < 0.5:
         return Pause.FLAT
     if max(x.sharpest_bend, y.sharpest_bend, z.sharpest_bend) > 15:
         return Pause.SPIKE
-    if y.extent > 60:
+    if y.high - y.low > 60:
         return Pause.CROUCH
     if math.hypot(x.shift, z.shift) > 200:
         return Pause.WALKING

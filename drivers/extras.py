@@ -1,18 +1,23 @@
 """Optional dependencies."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
 from sealegs.detector.types import InputError
 
 
-def extra(module: str, name: str) -> Any:
-    """Import a module that comes with the named extra.
-
-    Raises:
-        InputError: It is not installed.
-    """
+@contextmanager
+def needs_extra(name: str) -> Iterator[None]:
+    """Turn a failed import into advice to install the named extra."""
     try:
+        yield
+    except ImportError as error:
+        raise InputError(f'{error.name} is missing: in the Sealegs folder, run pip install ".[{name}]"') from None
+
+
+def extra(module: str, name: str) -> Any:
+    """A module that comes with the named extra, and has no types."""
+    with needs_extra(name):
         return import_module(module)
-    except ImportError:
-        raise InputError(f'this needs the {name} extra: in the Sealegs folder, run pip install ".[{name}]"') from None

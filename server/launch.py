@@ -26,10 +26,6 @@ class Launch:
     server: uvicorn.Server
     listener: socket.socket
 
-    async def serve(self) -> None:
-        """Run until Ctrl-C, or until `server.should_exit` is set."""
-        await self.server.serve([self.listener])
-
 
 @contextmanager
 def launch(config: Config, sources: Mapping[str, Sequence[Source]], token: str) -> Iterator[Launch]:

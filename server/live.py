@@ -52,6 +52,7 @@ class _Client:
     def __init__(self, station: Station) -> None:
         self._station, self.outbox = station, Outbox()
         self._allowed, self._counted_s = float(BURST), perf_counter()
+        self._served_s = 0.0
         self.outbox.put(station.status().model_dump_json())
         station.clients.add(self.outbox)
 
@@ -64,13 +65,21 @@ class _Client:
             rows = as_rows(message.signal, message.rows)  # type: ignore[arg-type]
             for start in range(0, len(rows) or 1, ROWS_A_TURN):
                 self._station.handle(Batch(message.signal, rows[start : start + ROWS_A_TURN]), self.outbox)
-                await asyncio.sleep(0)  # a flood from one client must not starve the others
+                await self._take_turns()
             return
         self._count()
         if isinstance(message, Headset):
             self._station.handle(Worn(message.on), self.outbox)
         else:
             self._station.tell(message)
+
+    async def _take_turns(self) -> None:
+        # A flood from one client must not starve the others. One that sends at the usual pace has just waited.
+        now_s, before_s = perf_counter(), self._served_s
+        self._served_s = now_s
+        if now_s - before_s < 0.05:
+            await asyncio.sleep(0)
+            self._served_s = perf_counter()
 
     def _count(self) -> None:
         now_s = perf_counter()

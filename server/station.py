@@ -255,12 +255,13 @@ class Station:
             self.steering.move(rows, now_s)
         elif signal not in COLUMNS:
             self._vitals.take(signal, rows, calibrating=bool(self.session.calibration))
-        ride = [np.full(len(rows), self.steering.ride(now_s))] if signal in ("board", "head") else []
-        rows = np.column_stack([rows, *ride, station_s])
+        stamped = np.empty((len(rows), rows.shape[1] + (2 if signal in ("board", "head") else 1)))
+        stamped[:, -2] = self.steering.ride(now_s)  # only sway keeps this column
+        stamped[:, : rows.shape[1]], stamped[:, -1] = rows, station_s
         if signal == self.session.signal:
-            self._sway(rows, now_s)
+            self._sway(stamped, now_s)
         elif self.session.started:
-            self.session.journal.samples(signal, rows)
+            self.session.journal.samples(signal, stamped)
 
     def _sway(self, rows: Array, now_s: float) -> None:
         # A newcomer shows only after a whole window, which then belongs to their session.

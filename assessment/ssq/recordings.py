@@ -12,9 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from sealegs.detector.types import Array, InputError
+from sealegs.drivers.extras import needs_extra
 from sealegs.drivers.table import PREAMBLE_LINES, Table, is_number, read_table, read_text, split
-
-from .extras import needs_extra
 
 _ELECTRODE = r"^(fp|af|fc|ft|cp|tp|po|[fctpo])(z|\d\d?)\b"
 _LABELS = {"eeg": rf"eeg|exg|{_ELECTRODE}", "ecg": r"ecg|ekg", "gsr": r"(?<![a-z])eda|conductance|gsr(?!.(range|skin))"}
@@ -88,7 +87,7 @@ def _regular(values: Callable[[], Array], rate_hz: float) -> tuple[Array, Array]
 
 
 def _edf(path: Path) -> list[Channel]:
-    with needs_extra():
+    with needs_extra("ssq"):
         import edfio
     # Not mapped lazily, since Windows then keeps the file locked.
     file = edfio.read_bdf(path) if path.suffix.lower() == ".bdf" else edfio.read_edf(path, lazy_load_data=False)
@@ -105,7 +104,7 @@ def _column(time_s: Array, values: Array, index: int) -> tuple[Array, Array]:
 
 
 def _xdf(path: Path) -> list[Channel]:
-    with needs_extra():
+    with needs_extra("ssq"):
         import pyxdf
     logging.getLogger("pyxdf").setLevel(logging.CRITICAL)  # it logs a traceback for a file that merely ends early
     with path.open("rb") as file:

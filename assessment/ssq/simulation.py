@@ -14,9 +14,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from sealegs.detector.types import Array, InputError
+from sealegs.drivers.extras import needs_extra
 
 from .camera import look, sight_lines
-from .extras import needs_extra
 from .manifest import ITEM_COLUMNS
 from .network import GROUPS
 from .video import write_video
@@ -90,7 +90,7 @@ def write_study(
     Raises:
         InputError: The folder is not empty.
     """
-    with needs_extra():
+    with needs_extra("ssq"):
         import edfio
     folder.mkdir(parents=True, exist_ok=True)
     if any(folder.iterdir()):

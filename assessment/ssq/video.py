@@ -12,12 +12,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from sealegs.detector.types import InputError
+from sealegs.drivers.extras import needs_extra
 
 from .camera import look, sight_lines
-from .extras import needs_extra
 from .settings import View
 
-with needs_extra():
+with needs_extra("ssq"):
     import av
     from av.container import InputContainer
     from av.video.reformatter import VideoReformatter

@@ -31,7 +31,7 @@ function details({ comfort, estimate, physiology }) {
 
 /** Fills `element`. With no status, nothing that was known before is left standing. */
 export function drawTile(element, id, status, { detailed = false } = {}) {
-  const look = status ? status.level ?? status.state : "fault";
+  const look = !status ? "fault" : status.state === "paused" && status.alerting ? "alert" : status.level ?? status.state;
   element.className = `card tile ${look}`;
   show(element,
     h("div.name", {}, id, h("span.soft", {}, status?.participant)),

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 import torch
 
-from sealegs.assessment.ssq.extras import needs_extra
 from sealegs.assessment.ssq.settings import View
 from sealegs.assessment.ssq.video import Video, write_video
 from sealegs.detector import InputError
+from sealegs.drivers.extras import needs_extra
 
 
 def counting(path, rate_hz, count):
@@ -55,5 +55,5 @@ def test_a_file_that_is_not_video_is_refused(tmp_path):
 
 def test_a_missing_library_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "av", None)
-    with pytest.raises(InputError, match=r"av is not installed.*sealegs\[ssq\]"), needs_extra():
+    with pytest.raises(InputError, match=r"av is missing.*\[ssq\]"), needs_extra("ssq"):
         __import__("av")

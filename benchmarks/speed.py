@@ -7,6 +7,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-for name, *arguments in (["peers", sys.argv[1]], ["latency"], ["venue", "100", "200"], ["commands"], ["recordings"]):
+for name, *arguments in (
+    ["peers", sys.argv[1]],
+    ["latency"],
+    ["venue", "100", "170", "200"],
+    ["commands"],
+    ["recordings"],
+):
     print(f"\n## {name}", flush=True)
     subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py"), *arguments], check=True)

@@ -107,7 +107,7 @@ def test_ctrl_c_ends_it_promptly_with_a_stalled_client_and_leaves_no_worker(serv
     server = serve()
     with server.client(max_queue=1, close_timeout=0) as stalled, server.client() as client:
         assert stalled.until()
-        client.play(sway(600))
+        session = client.play(sway(600))["session"]
         client.send("wearer")
         client.until(state="calibrating")
         workers, start = psutil.Process(server.process.pid).children(), time.monotonic()
@@ -115,6 +115,7 @@ def test_ctrl_c_ends_it_promptly_with_a_stalled_client_and_leaves_no_worker(serv
         assert server.process.wait(10) == 0
         assert time.monotonic() - start < 2
         assert not any(worker.is_running() for worker in workers)
+    assert serve().http.get(f"/v1/sessions/{session}/sway.csv").text.count("\n") == 1 + 600 * 40
 
 
 def test_a_port_or_data_folder_in_use_is_named(server, tmp_path):

@@ -82,7 +82,7 @@ def _visit(row: dict[str, str], number: str, folder: Path, layout: Layout) -> Vi
 
 def write_example(folder: Path, *, people: int = 11, seed: int = 0) -> Path:
     """Write a simulated study, two visits a person, in which sway and symptoms share a planted cause."""
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)
     random, rows = np.random.default_rng(seed), []
     for person in range(1, people + 1):
         wearer, size, susceptibility = SimulatedWearer(seed + person), random.uniform(1, 2), random.uniform(0.05, 1)

@@ -187,6 +187,12 @@ def test_sitting_down_starts_a_new_baseline_for_the_same_participant():
     assert (status.state, status.posture, status.participant) == ("calibrating", "seated", "Ann")
 
 
+def test_recentring_is_not_taken_for_a_new_wearer():
+    rig = Rig("head")
+    rig.stand(25)
+    assert rig.feed(head(5, start=25, height=1.6) + [0, 2, 0, 0, 0, 0, 0]).state == "monitoring"
+
+
 def test_the_ride_is_allowed_for_live():
     still, riding = Rig().monitored(), Rig().monitored()
     assert still.stand(50, gain=1.8).level == "alert"

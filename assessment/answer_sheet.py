@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from sealegs.detector.types import InputError
+from sealegs.detector.types import InputError, located
 from sealegs.drivers.table import read_cells
 
 from .questionnaire import ANSWERS, ITEMS, read_answers
@@ -43,10 +43,8 @@ def read_sheet(path: Path, *, first: int | None = None) -> list[tuple[str, list[
     results = []
     for number, (line, (*answers, name)) in enumerate(sheet, 1):
         name = str(number) if id_column is None else name
-        try:
+        with located(f"{path}, row {line} (id {name[:40]})"):
             results.append((name, read_answers(answers, first=first or 0)))
-        except InputError as error:
-            raise InputError(f"{path}, row {line} (id {name[:40]}): {error}") from None
     return results
 
 

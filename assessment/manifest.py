@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from sealegs.detector.types import Array, InputError
+from sealegs.detector.types import Array, InputError, located
 from sealegs.drivers.simulator import SimulatedWearer
 from sealegs.drivers.sway_file import Layout, read_sway
-from sealegs.drivers.table import read_cells
+from sealegs.drivers.table import column_name, read_cells
 
 from .questionnaire import ITEMS, score
 from .study import FACTS, SCALES, Visit
@@ -26,7 +26,7 @@ def read_manifest(path: Path, layout: Layout) -> list[Visit]:
         InputError: The message names the row.
     """
     rows = read_cells(path)
-    headings = [[re.sub(r"\W+", "_", cell.lower()).strip("_") for cell in cells] for _, cells in rows]
+    headings = [list(map(column_name, cells)) for _, cells in rows]
     start = next((place for place, names in enumerate(headings) if set(REQUIRED) <= set(names)), None)
     if start is None:
         raise InputError(f"{path} needs a header with the columns {', '.join(REQUIRED)}")
@@ -38,7 +38,7 @@ def read_manifest(path: Path, layout: Layout) -> list[Visit]:
     for (line, cells), plain in zip(rows[start + 1 :], headings[start + 1 :], strict=True):
         if plain == names:
             continue
-        try:
+        with located(f"{path}, row {line}"):
             if any(cells[len(names) :]):
                 raise InputError("it has more cells than the header")
             row = dict.fromkeys(names, "") | dict(zip(names, cells, strict=False))
@@ -48,8 +48,6 @@ def read_manifest(path: Path, layout: Layout) -> list[Visit]:
                 if key in row
             }
             visits.append(_visit(row, str(len(visits) + 1), path.parent, layout))
-        except InputError as error:
-            raise InputError(f"{path}, row {line}: {error}") from None
     return visits
 
 

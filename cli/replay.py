@@ -2,14 +2,20 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from .shared import Columns, Forward, Json, Rate, Spacing, TimeUnit, Units, progress_bar
+from .layout import with_layout
+from .shared import Json, progress_bar
+
+if TYPE_CHECKING:
+    from sealegs.drivers.sway_file import Layout
 
 
+@with_layout
 def replay(
+    layout: "Layout",
     files: Annotated[list[Path], Argument(metavar="FILE...", help="Recordings to score.")],
     baseline: Annotated[Path, Option(metavar="FILE", help="The same person, feeling well.")],
     signal: Annotated[Literal["board", "head"], Option(help="What the files hold.")] = "board",
@@ -18,31 +24,21 @@ def replay(
     threshold: Annotated[float | None, Option(help="The threshold, as a score.")] = None,
     calibration_s: Annotated[float, Option(min=5, max=300, help="Usable seconds to calibrate on.")] = 51.2,
     motion: Annotated[Path | None, Option(metavar="FILE", help="The ride's motion, on the files' clock.")] = None,
-    units: Units = None,
-    forward: Forward = None,
-    rate: Rate = None,
-    time_unit: TimeUnit = None,
-    columns: Columns = None,
-    spacing: Spacing = None,
     as_json: Json = False,
 ) -> None:
     """Calibrate on one recording, then score others, each from a fresh state."""
     from sealegs.detector import playback
     from sealegs.detector.calibration import gather
     from sealegs.detector.evidence import THRESHOLDS
-    from sealegs.detector.types import InputError
+    from sealegs.detector.types import InputError, located
     from sealegs.drivers.files import read_signal
-    from sealegs.drivers.sway_file import Layout
 
     if threshold is not None and not threshold > 0:
         raise InputError("--threshold must be a positive number")
     moves = read_signal(motion, "motion") if motion else ()
-    layout = Layout(units, forward, rate, time_unit, columns, spacing)
     baseline_rows = read_signal(baseline, signal, layout)
-    try:
+    with located(baseline):
         windows = gather(baseline_rows, signal, calibration_s)
-    except InputError as error:
-        raise InputError(f"{baseline}: {error}") from None
 
     from sealegs.detector.fitting import fit  # only now, so that a refusal does not wait for PyTorch
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -13,14 +13,6 @@ if TYPE_CHECKING:
 Json = Annotated[bool, Option("--json", help="Print JSON alone.")]
 DataDir = Annotated[Path | None, Option(help="Where settings and recordings are kept.")]
 Board = Annotated[Path | None, Option(metavar="FILE", help="A board description, for other firmware or a plate.")]
-
-# What a sway file's header may leave open.
-Units = Annotated[Literal["mm", "cm", "m"] | None, Option(help="Of position, or of the length in the moments.")]
-Forward = Annotated[Literal["x", "y", "-x", "-y"] | None, Option(help="The file's axis that points forward.")]
-Rate = Annotated[float | None, Option(min=1, max=100_000, help="Samples a second, in place of a time column.")]
-TimeUnit = Annotated[Literal["s", "ms", "us"] | None, Option(help="Of the time column.")]
-Columns = Annotated[str | None, Option(metavar="NAMES", help="In place of a header: fx,fy,fz,mx,my,mz. _ skips one.")]
-Spacing = Annotated[str | None, Option(metavar="WIDTHxDEPTH", help="mm between the load cells.")]
 
 
 def recordings(data_dir: Path | None) -> "AbstractContextManager[Connection]":

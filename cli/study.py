@@ -1,14 +1,20 @@
 """`sealegs study`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from .shared import Columns, DataDir, Forward, Rate, Spacing, TimeUnit, Units, progress_bar, recordings
+from .layout import with_layout
+from .shared import DataDir, progress_bar, recordings
+
+if TYPE_CHECKING:
+    from sealegs.drivers.sway_file import Layout
 
 
+@with_layout
 def study(
+    layout: "Layout",
     manifest: Annotated[Path | None, Argument(help="A sheet of your own files; without it, the stored visits.")] = None,
     out: Annotated[Path, Option(help="The folder for report.html and visits.csv.")] = Path("study"),
     paper: Annotated[bool, Option("--paper", help="Add the paper's model: half a minute a visit and core.")] = False,
@@ -17,12 +23,6 @@ def study(
         bool, Option("--example", help="Write a simulated study under --out, and report on it.")
     ] = False,
     data_dir: DataDir = None,
-    units: Units = None,
-    forward: Forward = None,
-    rate: Rate = None,
-    time_unit: TimeUnit = None,
-    columns: Columns = None,
-    spacing: Spacing = None,
 ) -> None:
     """Relate sway before and after VR to the SSQ, as Wang et al. 2019 did."""
     from sealegs.assessment import report
@@ -30,14 +30,13 @@ def study(
     from sealegs.assessment.regression import FEWEST_PEOPLE, Line
     from sealegs.assessment.study import analyse, write_csv
     from sealegs.detector.types import InputError, Model
-    from sealegs.drivers.sway_file import Layout
     from sealegs.server.tokens import user_folder
     from sealegs.server.visit_store import for_study
 
     if example:
         manifest = write_example(out / "simulated")
     if manifest:
-        visits = read_manifest(manifest, Layout(units, forward, rate, time_unit, columns, spacing))
+        visits = read_manifest(manifest, layout)
         if manifest.resolve() == (out / "visits.csv").resolve():
             raise InputError("the results would replace the manifest: give another --out")
     else:

@@ -2,23 +2,23 @@
 
 import json
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from .shared import Columns, Forward, Json, Rate, Spacing, TimeUnit, Units
+from .layout import with_layout
+from .shared import Json
+
+if TYPE_CHECKING:
+    from sealegs.drivers.sway_file import Layout
 
 
+@with_layout
 def sway(
+    layout: "Layout",
     file: Annotated[Path, Argument(help="A force plate's or balance board's export.")],
-    units: Units = None,
-    forward: Forward = None,
-    rate: Rate = None,
-    time_unit: TimeUnit = None,
-    columns: Columns = None,
-    spacing: Spacing = None,
     start: Annotated[float, Option(help="Leave out this many first seconds.")] = 0.0,
     end: Annotated[float | None, Option(help="Leave out what comes after this second.")] = None,
     plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the sway, as .png, .svg or .pdf.")] = None,
@@ -30,10 +30,10 @@ def sway(
 
     from sealegs.assessment.posturography import measure, stretches
     from sealegs.detector.types import COLUMNS
-    from sealegs.drivers.sway_file import Layout, read_sway
+    from sealegs.drivers.sway_file import read_sway
 
     # The measures are the same whichever axis points forward, but a saved file is not.
-    rows = read_sway(file, Layout(units, forward or (None if save else "any"), rate, time_unit, columns, spacing))
+    rows = read_sway(file, layout if save or layout.forward else replace(layout, forward="any"))
     elapsed_s = rows[:, 0] - next(iter(rows[np.isfinite(rows[:, 0]), 0]), 0)
     rows = rows[~(elapsed_s < start) & ~(elapsed_s > (np.inf if end is None else end))] if start or end else rows
     if garbled := np.count_nonzero(~np.isfinite(rows[:, :3]).all(axis=1)):
@@ -43,7 +43,7 @@ def sway(
     if plot:
         from sealegs.assessment.sway_plot import plot_sway
 
-        plot_sway(parts, plot, ("Right", "Forward") if forward else ("Right, or the file's x", "Forward, or y"))
+        plot_sway(parts, plot, ("Right", "Forward") if layout.forward else ("Right, or the file's x", "Forward, or y"))
     if save:
         with save.open("x") as target:
             np.savetxt(target, rows, "%.15g", ",", header=",".join(COLUMNS["board"]), comments="")

@@ -1,5 +1,7 @@
 """The names and row layouts that every part shares."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal
 
 import numpy as np
@@ -32,6 +34,15 @@ HOLD_S = 30.0  # how long a verdict stands without new evidence
 
 class InputError(ValueError):
     """Input that is refused. The message gives the cause in one line, for the user."""
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put a file or a row in front of the message of any `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def as_rows(signal: Signal, rows: ArrayLike) -> Array:

@@ -29,8 +29,10 @@ class Pause(StrEnum):
     WALKING = "The wearer is walking"
     CROUCH = "The wearer is crouching or rising"
     BODY = "Weight or head height differs from the baseline's"
+    RECENTRED = "The view was recentred, or tracking jumped"
 
 
+# An empty board that sends no weight looks like spikes.
 ABSENT = frozenset({Pause.EMPTY, Pause.FLAT, Pause.SPIKE})
 
 
@@ -167,17 +169,21 @@ def _head(t_s: Array, spans: Array) -> Windows:
     judged = zip(turns.tolist(), summary[:, :3].tolist(), strict=True)
     pause = np.array([_head_pause(turn, *map(_Channel._make, window)) for turn, window in judged], object)
     fidget = np.log(((turning[..., 1:] - turning[..., :-1]) ** 2).mean(axis=(1, 2)) + 1e-3)
-    yaw = np.arctan2(mean[:, 3], mean[:, 4])
-    facing = np.array([[np.cos(yaw), np.sin(yaw)], [-np.sin(yaw), np.cos(yaw)]]).transpose(2, 0, 1)
-    sway = (spans[..., [0, 2]] - mean[:, None, [0, 2]]) @ facing
+    sway = as_faced(spans[..., [0, 2]], np.arctan2(mean[:, 3], mean[:, 4]))
     return Windows(t_s, sway, pause, mean[:, 1], fidget, mean[:, 7])
+
+
+def as_faced(floor: Array, yaw: Array) -> Array:
+    """Paths of x and z, (n, samples, 2), as right and forward of their means for a head at each `yaw` in radians."""
+    facing = np.array([[np.cos(yaw), np.sin(yaw)], [-np.sin(yaw), np.cos(yaw)]]).transpose(2, 0, 1)
+    return np.asarray((floor - floor.mean(axis=1, keepdims=True)) @ facing)
 
 
 def _head_pause(turn_deg_s: float, x: _Channel, y: _Channel, z: _Channel) -> Pause | None:
     if max(axis.high - axis.low for axis in (x, y, z)) < 0.5:
         return Pause.FLAT
     if max(x.sharpest_bend, y.sharpest_bend, z.sharpest_bend) > 15:
-        return Pause.SPIKE
+        return Pause.RECENTRED
     if y.high - y.low > 60:
         return Pause.CROUCH
     if math.hypot(x.shift, z.shift) > 200:

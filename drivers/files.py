@@ -11,13 +11,13 @@ from sealegs.detector.types import COLUMNS, RATE_HZ, Array, InputError, Kinemati
 
 from .source import Batch, Fault, Source, Update, ticks
 from .sway_file import Layout, read_sway
-from .table import Table, read_table
+from .table import Table, column_name, read_table
 
 
 def named_columns(table: Table, wanted: Sequence[str], *, optional: Sequence[str] = ()) -> Array:
     """The columns with these headings, however they are punctuated. A missing optional one is NaN."""
-    names = [re.sub(r"[^a-z0-9]+", "_", name).strip("_") for name in table.names]
-    names = [re.sub(r"_m_s2?$|_deg_s$", "", name) for name in names]  # an export gives motion's units
+    # An export gives motion's units.
+    names = [re.sub(r"_m_s2?$|_deg_s$", "", column_name(name)) for name in table.names]
     if missing := [name for name in wanted if name not in names]:
         raise InputError(f"{table.path} has no {missing[0]} column: its header must name {', '.join(wanted)}")
     present = [name for name in (*wanted, *optional) if name in names]

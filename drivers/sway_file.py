@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from sealegs.detector.types import Array, InputError
+from sealegs.detector.types import Array, InputError, located
 
 from .headings import Headings
 from .loads import (
@@ -54,21 +54,16 @@ def read_sway(path: Path, layout: Layout) -> Array:
         InputError: The message names the cause, or the option to give.
     """
     table = read_table(path)
-    try:
+    with located(path):
         if layout.columns:
             table = replace(table, names=layout.columns.lower().split(","))
             if len(table.names) != table.width:
                 raise InputError(f"--columns names {len(table.names)} columns, and the file has {table.width}")
         headings = Headings(table.names)
         roles = _choose(headings, layout)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     values = dict(zip(roles, table.numbers([headings.index(role) for role in roles]).T, strict=True))
-    try:
-        with np.errstate(invalid="ignore", over="ignore"):  # garbled rows are dropped and counted later
-            return _rows(values, headings, layout)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    with located(path), np.errstate(invalid="ignore", over="ignore"):  # garbled rows are dropped and counted later
+        return _rows(values, headings, layout)
 
 
 def _choose(headings: Headings, layout: Layout) -> list[str]:

@@ -67,6 +67,11 @@ def read_cells(path: Path) -> list[tuple[int, list[str]]]:
     return [(number, cells) for number, cells in rows if any(cells)]
 
 
+def column_name(heading: str) -> str:
+    """A heading in lower case, with underscores for its punctuation."""
+    return re.sub(r"[^a-z0-9]+", "_", heading.lower()).strip("_")
+
+
 def is_number(cell: str) -> bool:
     """Whether a cell is a number, with either decimal mark."""
     return bool(_NUMBER.fullmatch(cell[:64]))

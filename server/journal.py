@@ -14,7 +14,7 @@ import numpy as np
 from sealegs.detector.baseline import Baseline
 from sealegs.detector.monitor import Reading
 from sealegs.detector.types import EMPTY_KG, Array, Signal, SwaySignal
-from sealegs.detector.windows import Pause
+from sealegs.detector.windows import Pause, as_faced
 
 from .protocol import Status
 
@@ -146,9 +146,7 @@ class Journal:
         rows = rows[:: -math.ceil(len(rows) / 400)][::-1]
         if self.steering == "board":
             return np.asarray(rows[~(rows[:, 3] < EMPTY_KG), 1:3])
-        yaw = math.radians(rows[-1, 5])
-        facing = np.array([[math.cos(yaw), math.sin(yaw)], [-math.sin(yaw), math.cos(yaw)]])
-        return np.asarray(1000 * (rows[:, [1, 3]] - rows[:, [1, 3]].mean(axis=0)) @ facing)
+        return np.asarray(1000 * as_faced(rows[None, :, 1:4:2], np.radians(rows[-1:, 5]))[0])
 
     def drain(self) -> Unwritten:
         """Hand over what has not been stored."""

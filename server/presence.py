@@ -43,8 +43,7 @@ class Presence:
         """Take one window's time, pause and body. `brief_s` is the longest absence to forgive with the headset off."""
         t_s, pause, body = window
         vouched = worn and not self.lifted
-        # An empty board that sends no weight looks like spikes. A head that jumps has only been recentred.
-        if pause in ABSENT and (self._signal, pause) != ("head", Pause.SPIKE):
+        if pause in ABSENT:
             return False
         away_s = max(self.away_s(now_s), t_s - self._seen[1]) if self._seen else 0.0
         if away_s > (VOUCHED_S if vouched else brief_s) + SPAN_S:

@@ -7,18 +7,13 @@ from pathlib import Path
 
 from sealegs.assessment import questionnaire
 from sealegs.detector.types import InputError
-from sealegs.drivers.table import read_cells
+from sealegs.drivers.table import column_name, read_cells
 
 from .settings import Settings
 
 LARGEST_BYTES = 2**24
 HIGHEST_TOTAL = questionnaire.score([3] * 16).total
 ITEM_COLUMNS = [f"ssq_{number}" for number in range(1, 17)]
-
-
-def column_name(heading: str) -> str:
-    """A heading in lower case, with underscores for its punctuation."""
-    return re.sub(r"[^a-z0-9]+", "_", heading.lower()).strip("_")
 
 
 _ALIASES = {

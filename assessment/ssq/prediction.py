@@ -12,10 +12,12 @@ import torch
 from scipy.stats import rankdata
 
 from sealegs.assessment import questionnaire
+from sealegs.assessment.sheets import as_text
 from sealegs.detector.types import InputError
+from sealegs.drivers.table import column_name
 
 from .figures import draw_relations
-from .manifest import HIGHEST_TOTAL, column_name
+from .manifest import HIGHEST_TOTAL
 from .network import TOTAL_UNIT, Network
 from .run import Run
 from .saca import SHARED_SUBSCALE, SacaNet
@@ -138,10 +140,7 @@ def as_csv(predictions: Sequence[Prediction]) -> str:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(records[0])
     for record in records:
-        cells = record.values()
-        writer.writerow(
-            f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) else cell for cell in cells
-        )
+        writer.writerow(as_text(cell) if isinstance(cell, str) else cell for cell in record.values())
     return text.getvalue()
 
 

@@ -123,7 +123,7 @@ def test_a_swaying_head_alerts_whichever_way_it_faces(head_baseline):
 
 @pytest.mark.parametrize(
     ("pause", "column", "size", "rise_s"),
-    [(Pause.LOOKING, 5, 80, 1), (Pause.WALKING, 3, 2, 3), (Pause.CROUCH, 2, -0.4, 1), (Pause.SPIKE, 1, 3, 0.025)],
+    [(Pause.LOOKING, 5, 80, 1), (Pause.WALKING, 3, 2, 3), (Pause.CROUCH, 2, -0.4, 1), (Pause.RECENTRED, 1, 3, 0.025)],
 )
 def test_looking_walking_crouching_and_recentring_are_not_evidence(head_baseline, pause, column, size, rise_s):
     rows = head(60, seed=1)

@@ -2,14 +2,18 @@ import threading
 import tracemalloc
 from contextlib import closing
 
+import numpy as np
 import pytest
 
+from sealegs.detector import Monitor
+from sealegs.detector.windows import Pause
+from sealegs.drivers.description import Description
 from sealegs.drivers.lines import LineParser
 from sealegs.drivers.serial_board import SerialBoard
 from sealegs.drivers.simulator import serial_lines
 from sealegs.drivers.source import Batch, Fault
 from support.board import FakeBoard
-from support.signals import sway
+from support.signals import corner_loads, sway
 
 
 @pytest.fixture
@@ -77,3 +81,25 @@ def test_it_reports_unplugging_and_resumes(board):
         assert isinstance(next(updates), Batch)
         board.write(b"Starting...\n0,1,2\n")
         assert next_rows(updates)[:, :3].tolist() == [[0, 1, 2]]
+
+
+def test_bursts_a_wrong_cell_and_an_empty_board_come_through_the_port_as_they_should(board, baseline):
+    rows = np.concatenate([sway(10, seed=1), sway(3, start=10, kg=1.49)])
+    counts = np.column_stack([rows[:, 0] * 1000, corner_loads(rows, 400, 200) * 1e4])
+    counts[[100, 200], 2] = 8388607, 0
+    lines = [",".join(f"{count:.0f}" for count in row).encode() + b"\n" for row in counts]
+    cells = Description(line="{time},{cell},{cell},{cell},{cell}", kg_per_count=1e-4, width_mm=400, depth_mm=200)
+    monitor, readings, dropped = Monitor(baseline), [], 0
+    with open_updates(board, SerialBoard(str(board.port), cells)) as updates:
+        for start in range(0, len(lines), 20):  # half a second's at once
+            board.write(b"".join(lines[start : start + 20]))
+            accounted = 0
+            while accounted < 20:
+                batch = next(updates)
+                accounted, dropped = accounted + len(batch.rows) + batch.dropped, dropped + batch.dropped
+                readings += monitor.push(batch.rows)
+    assert [(r.pause, r.level) for r in readings[:80]] == [(None, "normal")] * 80
+    assert (readings[-1].pause, batch.rows[-1, 1:].tolist()) == (Pause.EMPTY, [0, 0, 0])
+    assert dropped == 3  # the two wrong cells, and the first sample of stepping off
+    at_once = Monitor(baseline).push(LineParser(cells).feed(b"".join(lines)).rows)
+    assert [r.loss for r in readings[:80]] == pytest.approx([r.loss for r in at_once[:80]], rel=1e-4)

@@ -15,7 +15,7 @@ import numpy as np
 
 from sealegs.assessment.corpus import rated_rides
 from sealegs.detector import Controller, Estimator
-from sealegs.detector.estimate_fitting import fit_constants
+from sealegs.detector.training.estimate_fitting import fit_constants
 
 COURSE_S, STEP_S, SICK = 600.0, 2.0, 10.0
 

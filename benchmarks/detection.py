@@ -21,7 +21,7 @@ from sealegs.detector.baseline import Profile
 from sealegs.detector.calibration import gather
 from sealegs.detector.evidence import THRESHOLDS
 from sealegs.detector.fitting import describe, fit
-from sealegs.detector.pretraining import choose_unit, pairings, pretrain
+from sealegs.detector.training.pretraining import choose_unit, pairings, pretrain
 
 FOLDS = 5
 BOARD_ROWS = ["normal", "firm-closed", "moving-scene", "foam"]

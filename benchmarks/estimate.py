@@ -11,7 +11,7 @@ import numpy as np
 
 from sealegs.assessment.corpus import rated_rides
 from sealegs.detector.estimate import Estimator
-from sealegs.detector.estimate_fitting import fit_constants, report_rows
+from sealegs.detector.training.estimate_fitting import fit_constants, report_rows
 
 FOLDS = 5
 

@@ -15,8 +15,8 @@ from harness import live, service, until
 from playwright.sync_api import sync_playwright
 
 from sealegs.drivers.simulator import SimulatedWearer
-from sealegs.server.database import opened
-from sealegs.server.tokens import sign_in_link
+from sealegs.server.access.tokens import sign_in_link
+from sealegs.server.storage.database import opened
 
 MINUTE = SimulatedWearer().sway(2400)
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -43,10 +43,10 @@ def record(folder, hours, signals):
     """Record as live use does, in small chunks, on a fake clock. Every value is noise, the worst case for size."""
     from sealegs.detector import calibrate
     from sealegs.drivers.source import Batch
-    from sealegs.server.recorder import Recorder
     from sealegs.server.service import FLUSH_S
     from sealegs.server.settings import Settings
-    from sealegs.server.station import Station
+    from sealegs.server.station.station import Station
+    from sealegs.server.storage.recorder import Recorder
 
     class Inline:
         def warm(self, model):

@@ -22,9 +22,9 @@ def demo(
 
     from sealegs.drivers.simulator import Simulator
     from sealegs.drivers.toml_file import load_toml
+    from sealegs.server.access.tokens import find_token, sign_in_link
     from sealegs.server.config import Config
     from sealegs.server.launch import launch
-    from sealegs.server.tokens import find_token, sign_in_link
 
     from .narrator import narrate
 

@@ -17,7 +17,7 @@ def pair(
     import re
 
     from sealegs.detector.types import InputError
-    from sealegs.server import pairing
+    from sealegs.server.access import pairing
     from sealegs.server.settings import STATION_ID
 
     if not re.fullmatch(STATION_ID, station):

@@ -15,9 +15,9 @@ def refit(
     from dataclasses import asdict
 
     from sealegs.assessment.corpus import board_people, head_people, rated_rides
-    from sealegs.detector.estimate_fitting import fit_constants
-    from sealegs.detector.network import NETWORKS
-    from sealegs.detector.pretraining import export_graph, pretrain
+    from sealegs.detector.training.estimate_fitting import fit_constants
+    from sealegs.detector.training.network import NETWORKS
+    from sealegs.detector.training.pretraining import export_graph, pretrain
 
     out.mkdir(parents=True, exist_ok=True)
     for model in NETWORKS:

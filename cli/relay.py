@@ -16,8 +16,8 @@ def relay(
     board: Board = None,
 ) -> None:
     """Forward a source on this computer to a service elsewhere."""
+    from sealegs.drivers.relay import Relay
     from sealegs.drivers.spec import open_source
-    from sealegs.server.relay import Relay
 
     with suppress(KeyboardInterrupt):
         Relay(pairing, open_source(source, board), partial(print, flush=True)).run(Event())

@@ -32,9 +32,9 @@ def serve(
 
     from sealegs.detector.types import InputError
     from sealegs.drivers.toml_file import load_toml
+    from sealegs.server.access.tokens import find_token, sign_in_link
     from sealegs.server.config import Config
     from sealegs.server.launch import launch
-    from sealegs.server.tokens import find_token, sign_in_link
 
     station = {name: str(value) for name, value in {"source": source, "board": board, "model": model}.items() if value}
     if station and config:
@@ -63,6 +63,6 @@ def token(
     url: Annotated[str, Option(help="The service that the link opens.")] = "http://127.0.0.1:8765",
 ) -> None:
     """Print the access token."""
-    from sealegs.server.tokens import find_token, sign_in_link
+    from sealegs.server.access.tokens import find_token, sign_in_link
 
     print(sign_in_link(url.rstrip("/"), find_token()) if link else find_token())

@@ -15,7 +15,7 @@ Participant = Annotated[str | None, Option(help="A participant's name, exactly."
 @app.command("list")
 def list_sessions(participant: Participant = None, data_dir: DataDir = None, as_json: Json = False) -> None:
     """List recordings, newest first."""
-    from sealegs.server.archive import summaries
+    from sealegs.server.storage.archive import summaries
 
     with recordings(data_dir) as database:
         for each in summaries(database, participant=participant):
@@ -31,8 +31,8 @@ def export(
     data_dir: DataDir = None,
 ) -> None:
     """Write a recording's CSV files, settings and models."""
-    from sealegs.server.archive import Recording
-    from sealegs.server.export import write_zip
+    from sealegs.server.storage.archive import Recording
+    from sealegs.server.storage.export import write_zip
 
     with recordings(data_dir) as database:
         recording = Recording(database, session)
@@ -45,7 +45,7 @@ def export(
 def rescore(file: Annotated[Path, Argument(help="An exported zip file.")], as_json: Json = False) -> None:
     """Score an export's samples again with its models, and compare with what was recorded."""
     from sealegs.detector.playback import alert_spans
-    from sealegs.server.rescore import rescore
+    from sealegs.server.storage.rescore import rescore
 
     pairs = rescore(file)
     difference = max((abs((reading.score or 0) - (live or 0)) for reading, live in pairs), default=0.0)
@@ -65,7 +65,7 @@ def erase(
 ) -> None:
     """Remove one recording, or all that is held on a participant. It cannot be undone."""
     from sealegs.detector.types import InputError
-    from sealegs.server.archive import erase_participant, erase_session
+    from sealegs.server.storage.archive import erase_participant, erase_session
 
     if bool(session) == bool(participant):
         raise InputError("give either a recording's id or --participant")

@@ -18,8 +18,8 @@ Board = Annotated[Path | None, Option(metavar="FILE", help="A board description,
 def recordings(data_dir: Path | None) -> "AbstractContextManager[Connection]":
     """The database of a data folder that already has one."""
     from sealegs.detector.types import InputError
-    from sealegs.server.database import NAME, opened
-    from sealegs.server.tokens import user_folder
+    from sealegs.server.access.tokens import user_folder
+    from sealegs.server.storage.database import NAME, opened
 
     folder = data_dir or user_folder()
     if not (folder / NAME).exists():

@@ -30,8 +30,8 @@ def study(
     from sealegs.assessment.regression import FEWEST_PEOPLE, Line
     from sealegs.assessment.study import analyse, write_csv
     from sealegs.detector.types import InputError, Model
-    from sealegs.server.tokens import user_folder
-    from sealegs.server.visit_store import for_study
+    from sealegs.server.access.tokens import user_folder
+    from sealegs.server.visits.store import for_study
 
     if example:
         manifest = write_example(out / "simulated")

@@ -12,7 +12,7 @@ from torch.optim.adam import adam
 
 from .baseline import Baseline, Profile, Weights
 from .calibration import choose_cutoff_hz, gather
-from .network import NETWORKS
+from .training.network import NETWORKS
 from .types import CALIBRATION_S, HOP, SPAN, WINDOW, Array, Model, SwaySignal, as_rows
 from .windows import HEAD_CUTOFF_HZ, Windows
 

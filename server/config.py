@@ -8,8 +8,8 @@ from sealegs.detector.types import Physiology
 from sealegs.drivers.source import Source
 from sealegs.drivers.spec import open_physiology, open_source
 
+from .access.tokens import user_folder
 from .settings import Settings, StationId
-from .tokens import user_folder
 
 
 class StationConfig(Settings):

@@ -12,10 +12,10 @@ import uvicorn
 from sealegs.detector.types import InputError
 from sealegs.drivers.source import Source
 
-from .app import create_app
 from .config import Config
 from .protocol import LARGEST_MESSAGE
 from .service import Service
+from .web.app import create_app
 
 
 @dataclass(frozen=True)

@@ -14,15 +14,15 @@ from sealegs.detector.types import InputError
 from sealegs.drivers.lsl import LslOutlet
 from sealegs.drivers.source import Fault, Source, Update
 
-from .archive import expire
 from .config import Config
 from .fitter import Fitter
-from .journal import Event, Journal
 from .protocol import Status
-from .recorder import Recorder
 from .settings import SavedStations, Settings
-from .station import Station
-from .visits import Visits
+from .station.journal import Event, Journal
+from .station.station import Station
+from .storage.archive import expire
+from .storage.recorder import Recorder
+from .visits.guide import Visits
 
 TICK_S = 0.25
 FLUSH_S = 0.6  # a killed process loses no more than this and one write

@@ -3,7 +3,7 @@ import pytest
 
 from sealegs.assessment.corpus import rated_rides
 from sealegs.detector import Estimator
-from sealegs.detector.estimate_fitting import fit_constants, report_rows
+from sealegs.detector.training.estimate_fitting import fit_constants, report_rows
 from support import sealegs, shared
 from support.signals import motion, save
 

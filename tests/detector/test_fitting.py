@@ -7,8 +7,8 @@ import torch
 
 from sealegs.detector import Baseline, InputError, calibrate, fitting, replay
 from sealegs.detector.calibration import gather
-from sealegs.detector.network import NETWORKS
-from sealegs.detector.pretraining import export_graph, pretrain
+from sealegs.detector.training.network import NETWORKS
+from sealegs.detector.training.pretraining import export_graph, pretrain
 from support import ROOT
 from support.signals import sway
 

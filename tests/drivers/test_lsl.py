@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from sealegs.detector.physiology import heart_rate, summarise
-from sealegs.server.vitals import Vitals
+from sealegs.server.station.vitals import Vitals
 from support import shared
 from support.signals import sway
 

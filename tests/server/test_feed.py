@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from sealegs.drivers.source import Batch
-from sealegs.server.feed import Feed
 from sealegs.server.outbox import CAPACITY, Outbox
+from sealegs.server.station.feed import Feed
 
 
 def stream(feed, true_s, own_s, size):

@@ -8,7 +8,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from sealegs.server import tokens
+from sealegs.server.access import tokens
 from support import sealegs
 from support.server import TOKEN
 

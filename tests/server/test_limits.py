@@ -16,9 +16,9 @@ from websockets.exceptions import ConnectionClosed
 
 from sealegs.detector import InputError
 from sealegs.drivers.table import LARGEST_FILE, read_text
-from sealegs.server.live import BURST, MOST_CLIENTS
 from sealegs.server.protocol import LARGEST_MESSAGE
 from sealegs.server.service import MOST_STATIONS
+from sealegs.server.web.live import BURST, MOST_CLIENTS
 from support import sealegs
 from support.rig import Rig
 from support.server import TOKEN

@@ -13,12 +13,12 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from sealegs.detector import InputError
 from sealegs.drivers.source import Batch
-from sealegs.server import archive, database
-from sealegs.server.charts import preview, thin
-from sealegs.server.export import write_zip
 from sealegs.server.protocol import Mark, Report, Wearer
-from sealegs.server.recorder import Recorder
-from sealegs.server.rescore import rescore
+from sealegs.server.storage import archive, database
+from sealegs.server.storage.export import write_zip
+from sealegs.server.storage.recorder import Recorder
+from sealegs.server.storage.rescore import rescore
+from sealegs.server.web.charts import preview, thin
 from support import sealegs
 from support.rig import Rig
 from support.signals import head, sway

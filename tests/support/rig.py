@@ -7,7 +7,7 @@ import numpy as np
 from sealegs.detector.fitting import fit
 from sealegs.drivers.source import Batch, Worn
 from sealegs.server.settings import Settings
-from sealegs.server.station import Station
+from sealegs.server.station.station import Station
 
 from .signals import head, sway
 

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
-from sealegs.server import pairing
+from sealegs.server.access import pairing
 from support.server import TOKEN
 from support.signals import head, save, sway
 from unity.game import ScriptedService, eventually

@@ -12,11 +12,10 @@ from sealegs.assessment import study
 from sealegs.assessment.questionnaire import Scores, score
 from sealegs.detector.comfort import Mode
 from sealegs.detector.types import Array
-
-from .archive import NotFound, Recording
-from .database import pack, unpack
-from .protocol import Name
-from .settings import StationId
+from sealegs.server.protocol import Name
+from sealegs.server.settings import StationId
+from sealegs.server.storage.archive import NotFound, Recording
+from sealegs.server.storage.database import pack, unpack
 
 Step = Literal["ssq_before", "sway_before", "exposure", "sway_after", "ssq_after", "done"]
 Ending = Literal["completed", "sickness", "withdrew", "technical", "other"]

@@ -6,8 +6,8 @@ from dataclasses import astuple, replace
 import numpy as np
 from scipy.optimize import brentq, minimize
 
-from .estimate import Constants, Filter, drive, on_scale
-from .types import Array
+from sealegs.detector.estimate import Constants, Filter, drive, on_scale
+from sealegs.detector.types import Array
 
 REPORT_EVERY_S = 60.0
 START = Constants(gain=5.0, fast_s=16.0, susceptibility_sd=0.35, offset_sd=3.0, offset_s=45.0, reach=1.28)

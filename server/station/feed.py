@@ -4,9 +4,9 @@ from sealegs.detector.timeline import Timeline
 from sealegs.detector.types import COLUMNS, Array, InputError, Signal, SwaySignal
 from sealegs.drivers.checkup import rate_advice
 from sealegs.drivers.source import Batch, Source
+from sealegs.server.protocol import Health
 
 from .clock import SourceClock
-from .protocol import Health
 
 SILENT_S = 1.5  # Bluetooth and USB adapters hold samples back for up to half a second
 RATE_OVER_S = 2.0

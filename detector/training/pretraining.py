@@ -9,14 +9,15 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from .baseline import Baseline, Profile
-from .calibration import gather
-from .fitting import describe, fit, log_loss, reproducible, train, weights_of
+from sealegs.detector.baseline import Baseline, Profile
+from sealegs.detector.calibration import gather
+from sealegs.detector.fitting import describe, fit, log_loss, reproducible, train, weights_of
+from sealegs.detector.playback import cut, replay
+from sealegs.detector.timeline import Timeline
+from sealegs.detector.types import WINDOW, Array, InputError, Model, SwaySignal
+from sealegs.detector.windows import Windows
+
 from .network import NETWORKS, Compact
-from .playback import cut, replay
-from .timeline import Timeline
-from .types import WINDOW, Array, InputError, Model, SwaySignal
-from .windows import Windows
 
 STEPS = 2500
 # The share of normal recordings that may pass a score of 1. Head visits are so few that none may.

@@ -10,11 +10,12 @@ from fastapi import APIRouter, HTTPException, Query
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
-from . import archive, export
-from .archive import Recording, Summary
+from sealegs.server.station.journal import Event
+from sealegs.server.storage import archive, export
+from sealegs.server.storage.archive import Recording, Summary
+from sealegs.server.storage.database import opened
+
 from .charts import Preview, preview, thin
-from .database import opened
-from .journal import Event
 from .routes import TheService, Threshold
 
 CHARTED = ("station_time_s", "loss", "score", "threshold", "speed", "estimate_fms")

@@ -13,11 +13,11 @@ import numpy as np
 
 from sealegs.assessment.stance import read_stance
 from sealegs.detector.types import CALIBRATION_S, EMPTY_KG, Array, InputError
+from sealegs.server.station.station import Station
+from sealegs.server.storage.recorder import Recorder
 
-from . import visit_store
-from .recorder import Recorder
-from .station import Station
-from .visit_store import Ending, Intake, Step, Visit
+from . import store
+from .store import Ending, Intake, Step, Visit
 
 STEPS: tuple[Step, ...] = get_args(Step)
 
@@ -56,7 +56,7 @@ class Visits:
 
     async def resume(self) -> None:
         """Take up the visits that were open when the service stopped."""
-        for visit in await self._recorder.run(visit_store.load_all):
+        for visit in await self._recorder.run(store.load_all):
             if visit.step != "done":
                 self._adopt(visit)
 
@@ -71,7 +71,7 @@ class Visits:
             visit = Visit(
                 **intake.model_dump(), id=secrets.token_hex(6), started_utc=datetime.now(UTC), simulated=simulated
             )
-            await self._recorder.run(partial(visit_store.save, visit=visit, new=True))
+            await self._recorder.run(partial(store.save, visit=visit, new=True))
             return self._adopt(visit)
 
     async def answer(self, id: str, ratings: list[int]) -> Visit:
@@ -166,7 +166,7 @@ class Visits:
 
     async def _change(self, visit: Visit, changes: dict[str, Any], sway: tuple[Step, Array] | None = None) -> Visit:
         visit = visit.model_copy(update=changes)
-        await self._recorder.run(partial(visit_store.save, visit=visit, sway=sway))
+        await self._recorder.run(partial(store.save, visit=visit, sway=sway))
         return self._adopt(visit) if visit.station in self.open else visit
 
     def _adopt(self, visit: Visit) -> Visit:

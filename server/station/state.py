@@ -2,9 +2,9 @@
 
 from sealegs.detector.monitor import Reading
 from sealegs.drivers.source import Source
+from sealegs.server.protocol import State
 
 from .feed import SILENT_S, Feed
-from .protocol import State
 from .session import Session
 
 

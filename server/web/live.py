@@ -10,12 +10,12 @@ from pydantic import ValidationError
 from sealegs.detector.types import InputError, as_rows
 from sealegs.drivers.source import Batch, Worn
 from sealegs.drivers.toml_file import explain
+from sealegs.server.access.pairing import is_paired
+from sealegs.server.outbox import Outbox
+from sealegs.server.protocol import INCOMING, Error, Headset, Samples
+from sealegs.server.station.station import Station
 
-from .outbox import Outbox
-from .pairing import is_paired
-from .protocol import INCOMING, Error, Headset, Samples
 from .routes import StationAt
-from .station import Station
 
 MOST_CLIENTS = 32  # of one station
 MESSAGES_A_SECOND, BURST = 20, 200  # other than samples, which wait their turn instead

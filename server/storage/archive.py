@@ -9,9 +9,9 @@ import numpy as np
 from pydantic import BaseModel
 
 from sealegs.detector.types import Array, InputError, SwaySignal
+from sealegs.server.station.journal import SCORE_COLUMNS, Event
 
 from .database import unpack
-from .journal import SCORE_COLUMNS, Event
 
 
 class NotFound(InputError):

@@ -15,8 +15,7 @@ from sealegs.detector.baseline import Baseline
 from sealegs.detector.monitor import Reading
 from sealegs.detector.types import EMPTY_KG, Array, Signal, SwaySignal
 from sealegs.detector.windows import Pause, as_faced
-
-from .protocol import Status
+from sealegs.server.protocol import Status
 
 LEVELS = ("normal", "elevated", "alert")
 PAUSES = tuple(Pause)

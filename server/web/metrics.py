@@ -8,9 +8,10 @@ from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, PROCESS_COLLECTOR, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from .protocol import State
+from sealegs.server.protocol import State
+from sealegs.server.service import Service
+
 from .routes import TheService
-from .service import Service
 
 router = APIRouter(tags=["Service"])
 

@@ -12,8 +12,9 @@ from typing import TypeVar
 
 import numpy as np
 
+from sealegs.server.station.journal import Journal, Unwritten
+
 from .database import connect, pack
-from .journal import Journal, Unwritten
 
 WAITING_BYTES = 64 * 2**20  # kept in memory while the disk refuses them
 log = logging.getLogger(__name__)

@@ -15,7 +15,8 @@ from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from sealegs.detector.types import InputError
-from sealegs.drivers.source import Batch, Fault, Feedback, Source, Worn
+
+from .source import Batch, Fault, Feedback, Source, Worn
 
 SEND_EVERY_S, RETRY_S, STALE_S = 0.1, 1.0, 5.0
 

@@ -10,15 +10,15 @@ from sealegs.detector.comfort import Mode
 from sealegs.detector.monitor import Reading
 from sealegs.detector.types import COLUMNS, HOP_S, SPAN_S, Array
 from sealegs.drivers.source import Batch, Fault, Feedback, Source, Update, Worn
+from sealegs.server.fitter import Fitter
+from sealegs.server.outbox import Outbox
+from sealegs.server.protocol import Alert, Mark, Report, Status, Wearer
+from sealegs.server.settings import Settings
+from sealegs.server.storage.recorder import Recorder
 
 from .feed import Feed, Feeds
-from .fitter import Fitter
 from .journal import Event, Journal
-from .outbox import Outbox
-from .protocol import Alert, Mark, Report, Status, Wearer
-from .recorder import Recorder
 from .session import NOBODY, Session
-from .settings import Settings
 from .state import state_of, state_of_reading
 from .steering import Steering
 from .vitals import Vitals

@@ -8,11 +8,12 @@ from fastapi import APIRouter, Body, Depends, HTTPException, Query, Response
 from fastapi.requests import HTTPConnection
 from pydantic import BaseModel, Field
 
+from sealegs.server.protocol import Mark, Name, Report, Status, Wearer
+from sealegs.server.service import Service
+from sealegs.server.settings import Settings, StationId
+from sealegs.server.station.station import Station
+
 from .charts import Preview, preview
-from .protocol import Mark, Name, Report, Status, Wearer
-from .service import Service
-from .settings import Settings, StationId
-from .station import Station
 
 
 async def _service(connection: HTTPConnection) -> Service:

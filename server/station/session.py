@@ -9,12 +9,12 @@ from sealegs.detector.calibration import Calibration
 from sealegs.detector.monitor import Monitor, Reading
 from sealegs.detector.types import SPAN_S, Array, InputError, SwaySignal
 from sealegs.detector.windows import ABSENT, Pause, Windower, Windows
+from sealegs.server.fitter import Fitter, Job
+from sealegs.server.protocol import Posture, Wearer
+from sealegs.server.settings import Settings
 
-from .fitter import Fitter, Job
 from .journal import Journal
 from .presence import Presence
-from .protocol import Posture, Wearer
-from .settings import Settings
 
 SEATED_MM = (600.0, 1350.0)  # a lower head means that the tracking origin is not on the floor
 BACKLOG = 3000  # batches kept while a fit runs

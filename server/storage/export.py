@@ -11,9 +11,9 @@ from typing import IO, cast
 
 from sealegs.assessment.sheets import as_text
 from sealegs.detector.types import COLUMNS, Array, SwaySignal
+from sealegs.server.station.journal import LEVELS, PAUSES, SCORE_COLUMNS, Event
 
 from .archive import Recording
-from .journal import LEVELS, PAUSES, SCORE_COLUMNS, Event
 
 FORMAT = 1
 _MOTION = ("time_s", *(f"accel_{axis}_m_s2" for axis in "xyz"), *(f"turn_{axis}_deg_s" for axis in "xyz"))

@@ -2,7 +2,7 @@
 
 from torch import Tensor, nn
 
-from .types import WINDOW, Model
+from sealegs.detector.types import WINDOW, Model
 
 PATCH = 8
 

@@ -11,11 +11,11 @@ from sealegs.assessment.questionnaire import ANSWERS, ITEMS, Scores, read_answer
 from sealegs.assessment.regression import Line
 from sealegs.assessment.stance import loss_jump, read_stance
 from sealegs.detector.baseline import Baseline
+from sealegs.server.fitter import Job
+from sealegs.server.visits import store
+from sealegs.server.visits.store import Ending, Intake, Visit
 
-from . import visit_store
-from .fitter import Job
 from .routes import TheService
-from .visit_store import Ending, Intake, Visit
 
 Answers = Annotated[
     list[int | float | str | None],
@@ -57,7 +57,7 @@ async def score_questionnaire(answers: Answers) -> Scores:
 @router.get("/visits")
 async def list_visits(service: TheService) -> list[Visit]:
     """Newest first."""
-    return await service.recorder.run(visit_store.load_all)
+    return await service.recorder.run(store.load_all)
 
 
 @router.post("/visits", status_code=201)
@@ -69,14 +69,14 @@ async def start_visit(intake: Intake, service: TheService) -> Visit:
 @router.get("/visits/{id}")
 async def get_visit(id: str, service: TheService) -> Progress:
     """One visit."""
-    visit, before, after = await service.recorder.run(partial(visit_store.load, visit=id))
+    visit, before, after = await service.recorder.run(partial(store.load, visit=id))
     line, predicted = Line.load(service.config.data_dir) if visit.step == "done" else None, None
     if line and visit.loss_jump is None and before is not None and after is not None:
         fitted: asyncio.Future[Baseline | None] = asyncio.Future()
         service.fitter.submit(Job(read_stance(before).windows, "board", "compact", fitted.set_result))
         if baseline := await asyncio.shield(fitted):
             visit.loss_jump = loss_jump(baseline, read_stance(after))[0]
-            await service.recorder.run(partial(visit_store.save, visit=visit))
+            await service.recorder.run(partial(store.save, visit=visit))
     if line and visit.loss_jump is not None:
         change, cautions = line.predict(visit.loss_jump)
         predicted = Prediction(ssq_change=change, error=line.error, cautions=cautions)

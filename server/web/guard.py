@@ -8,9 +8,9 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from .config import Config
-from .pairing import is_paired
-from .tokens import derive, link_is_valid, same
+from sealegs.server.access.pairing import is_paired
+from sealegs.server.access.tokens import derive, link_is_valid, same
+from sealegs.server.config import Config
 
 COOKIE = "sealegs"
 LARGEST_BODY = 65536

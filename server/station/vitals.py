@@ -7,8 +7,7 @@ import numpy as np
 
 from sealegs.detector.physiology import summarise
 from sealegs.detector.types import Array, Physiology, Signal
-
-from .protocol import Vital
+from sealegs.server.protocol import Vital
 
 OVER_S = 10.0
 

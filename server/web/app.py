@@ -14,11 +14,11 @@ from fastapi_offline import FastAPIOffline
 
 from sealegs.detector.types import InputError
 from sealegs.drivers.toml_file import explain
+from sealegs.server.service import Service
+from sealegs.server.storage.archive import NotFound
 
 from . import live, metrics, routes, session_routes, visit_routes
-from .archive import NotFound
 from .guard import Guard
-from .service import Service
 
 DASHBOARD = Path(__file__).parent / "dashboard"
 mimetypes.add_type("text/javascript", ".js")  # the Windows registry often says text/plain, which browsers refuse

@@ -8,9 +8,9 @@ from sealegs.detector.evidence import next_level
 from sealegs.detector.monitor import Reading
 from sealegs.detector.ride import intensity
 from sealegs.detector.types import HOLD_S, HOP_S, Array
+from sealegs.server.settings import Settings
 
 from .feed import SILENT_S
-from .settings import Settings
 
 LATE_S = 1.0
 REPORT_SHOWN_S = 90.0  # without motion, an estimate soon says nothing

@@ -1,0 +1,1 @@
+"""Code that only trains. The live process never imports it."""

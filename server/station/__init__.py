@@ -1,0 +1,1 @@
+"""Station, stay and run."""

@@ -1,0 +1,1 @@
+"""The database: its schema and migrations, the recorder, queries and exports."""

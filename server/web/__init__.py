@@ -1,0 +1,1 @@
+"""Routes, the live socket, guards, and the browser's files."""

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from sealegs.detector.baseline import Baseline
-from sealegs.detector.calibration import SHORTEST_S
 from sealegs.detector.grid import LONGEST_GAP_S
 from sealegs.detector.playback import cut
 from sealegs.detector.timeline import Timeline
 from sealegs.detector.types import CALIBRATION_S, HOP_S, SPAN_S, Array, InputError
 from sealegs.detector.windows import ABSENT, NO_WINDOWS, Pause, Windows
+
+SHORTEST_S = 20.0
 
 
 @dataclass(frozen=True)

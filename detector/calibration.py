@@ -4,11 +4,11 @@ from collections import Counter
 
 import numpy as np
 
+from .sensors import SENSORS
 from .timeline import Timeline
 from .types import CALIBRATION_S, HOP_S, RATE_HZ, SPAN_S, Array, InputError, SwaySignal
 from .windows import NO_WINDOWS, Pause, Windower, Windows, velocity_filter
 
-SHORTEST_S = 20.0
 RESTLESS_MM_S = 35.0
 BATCH = 4096  # rows at a time, which bounds memory on long recordings
 
@@ -72,8 +72,8 @@ class Calibration:
         Raises:
             InputError: The sway is too short, flat or restless.
         """
-        if self.progress < 1 and (self.signal == "board" or self.gathered_s < SHORTEST_S):
-            needed_s = self.duration_s if self.signal == "board" else SHORTEST_S
+        needed_s = SENSORS[self.signal].shortest_s or self.duration_s
+        if self.progress < 1 and self.gathered_s < needed_s:
             cause = f" Mostly: {self._left_out.most_common(1)[0][0].lower()}." if self._left_out else ""
             if self.hopeless and self._left_out.most_common(1)[0][0] in (Pause.SHIFT, Pause.STEP, Pause.LOAD):
                 cause = " The wearer is too restless: stand still, with arms at the sides."

@@ -7,7 +7,8 @@ from .types import HOP_S, Level
 
 Sensitivity = Literal["low", "default", "high"]
 
-THRESHOLDS: dict[Sensitivity, float] = {"low": 1.5, "default": 1.0, "high": 0.7}
+THRESHOLD = 1.0
+THRESHOLDS: dict[Sensitivity, float] = {"low": 1.5, "default": THRESHOLD, "high": 0.7}
 HIGHEST_SCORE = 3.0  # so that a long episode does not take minutes to clear
 ELEVATED = 0.6  # of the threshold
 MEMORY_S = 60.0

@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 
 from .baseline import Baseline
 from .calibration import BATCH
-from .evidence import Evidence, next_level
+from .evidence import THRESHOLD, Evidence, next_level
 from .ride import Allowance
+from .sensors import SENSORS
 from .timeline import Timeline
-from .types import HOLD_S, HOP_S, Level, SwaySignal, as_rows
+from .types import HOLD_S, HOP_S, Level, as_rows
 from .windows import Pause, Windower, Windows
 
-OTHER_BODY: dict[SwaySignal, float] = {"board": 8.0, "head": 250.0}  # kg, mm
 SHIFTING_S, SHIFTING_OF_S = 10.0, 15.0
 
 
@@ -44,7 +44,7 @@ class Monitor:
         threshold: The score that raises an alert. It can be changed at any time.
     """
 
-    def __init__(self, baseline: Baseline, *, threshold: float = 1.0) -> None:
+    def __init__(self, baseline: Baseline, *, threshold: float = THRESHOLD) -> None:
         self.baseline = baseline
         self.threshold = threshold
         self._timeline = Timeline(baseline.profile.signal)
@@ -85,7 +85,7 @@ class Monitor:
             self.forget()
         if pause is Pause.SHIFT and self._keeps_shifting(t_s):
             pause = None
-        if not pause and profile.body is not None and abs(body - profile.body) > OTHER_BODY[profile.signal]:
+        if not pause and profile.body is not None and abs(body - profile.body) > SENSORS[profile.signal].other_body:
             pause = Pause.BODY
         allowance = self._allowance.step(ride, None if pause else profile.excess(*log))
         if pause:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from .baseline import Baseline
 from .calibration import BATCH
 from .comfort import Controller
+from .evidence import THRESHOLD
 from .monitor import Monitor, Reading
 from .ride import intensity
 from .timeline import Timeline
@@ -71,7 +72,7 @@ def cut(rows: Array, signal: SwaySignal, ride: Array | float = 0.0) -> Iterator[
         yield windower.push(rows[start : start + BATCH], rides[start : start + BATCH])
 
 
-def replay(baseline: Baseline, rows: ArrayLike, *, motion: ArrayLike = (), threshold: float = 1.0) -> Replay:
+def replay(baseline: Baseline, rows: ArrayLike, *, motion: ArrayLike = (), threshold: float = THRESHOLD) -> Replay:
     """Score a recording from a fresh state.
 
     Args:

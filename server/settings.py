@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from sealegs.detector.comfort import Mode
-from sealegs.detector.evidence import THRESHOLDS, Sensitivity
+from sealegs.detector.evidence import THRESHOLD, THRESHOLDS, Sensitivity
 from sealegs.detector.types import CALIBRATION_S, InputError, Model
 from sealegs.drivers.toml_file import explain
 
@@ -21,7 +21,7 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
 
-    threshold: float = Field(1.0, gt=0, description="The score that raises an alert. Scores stop at 3.")
+    threshold: float = Field(THRESHOLD, gt=0, description="The score that raises an alert. Scores stop at 3.")
     sensitivity: Sensitivity | None = Field(
         "default", description="Sets the threshold by name; null when the threshold is none of the three."
     )
@@ -43,7 +43,7 @@ class Settings(BaseModel):
         named = THRESHOLDS.get(str(data.get("sensitivity")))  # type: ignore[call-overload]
         if named and data.get("threshold", named) != named:
             raise ValueError("give a threshold or a sensitivity, not both")
-        threshold = data.get("threshold", named or THRESHOLDS["default"])
+        threshold = data.get("threshold", named or THRESHOLD)
         matching = next((name for name, value in THRESHOLDS.items() if value == threshold), None)
         return {**data, "threshold": threshold, "sensitivity": data.get("sensitivity") or matching}
 

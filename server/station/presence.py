@@ -2,11 +2,10 @@
 
 import math
 
-from sealegs.detector.monitor import OTHER_BODY
+from sealegs.detector.sensors import SENSORS
 from sealegs.detector.types import HOP_S, SPAN_S, SwaySignal
 from sealegs.detector.windows import ABSENT, Pause
 
-SAME_BODY: dict[SwaySignal, float] = {"board": 2.5, "head": 60.0}  # kg, mm: the test after an absence
 VOUCHED_S = 60.0  # some runtimes say that the headset is on even while it changes heads
 CHANGED_S = 10.0  # another weight or height for this long is another person or posture, not a crouch
 
@@ -20,7 +19,7 @@ class Presence:
     """
 
     def __init__(self, signal: SwaySignal) -> None:
-        self._signal = signal
+        self._sensor = SENSORS[signal]
         self._seen: tuple[float, float] | None = None
         self._unverified = False
         self._measured = 0
@@ -48,17 +47,17 @@ class Presence:
         away_s = max(self.away_s(now_s), t_s - self._seen[1]) if self._seen else 0.0
         if away_s > (VOUCHED_S if vouched else brief_s) + SPAN_S:
             return True
-        self._unverified |= self.lifted or (away_s > 1 and (not vouched or self._signal == "board"))
+        self._unverified |= self.lifted or (away_s > 1 and (not vouched or not self._sensor.worn))
         self._seen, self.lifted = (now_s, t_s), False
         if pause not in (None, Pause.SHIFT) or math.isnan(body):
             return False
         if self.body is None:
             self.body = body
         difference = abs(body - self.body)
-        if self._unverified and difference > SAME_BODY[self._signal]:
+        if self._unverified and difference > self._sensor.same_body:
             return True
         self._unverified = False
-        if difference > OTHER_BODY[self._signal]:
+        if difference > self._sensor.other_body:
             self._changed_s += HOP_S
         else:
             self._changed_s = 0.0

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from sealegs.detector.baseline import Baseline
 from sealegs.detector.calibration import Calibration
 from sealegs.detector.monitor import Monitor, Reading
+from sealegs.detector.sensors import SENSORS
 from sealegs.detector.types import SPAN_S, Array, InputError, SwaySignal
 from sealegs.detector.windows import ABSENT, Pause, Windower, Windows
 from sealegs.server.fitter import Fitter, Job
@@ -16,7 +17,6 @@ from sealegs.server.settings import Settings
 from .journal import Journal
 from .presence import Presence
 
-SEATED_MM = (600.0, 1350.0)  # a lower head means that the tracking origin is not on the floor
 BACKLOG = 3000  # batches kept while a fit runs
 NOBODY = Wearer.model_validate({})
 
@@ -58,10 +58,10 @@ class Session:
     @property
     def posture(self) -> Posture | None:
         """As the client gave it, or else judged from head height."""
-        height = self.presence.body
-        if self.wearer.posture or self.signal == "board" or height is None or height < SEATED_MM[0]:
+        height, seated = self.presence.body, SENSORS[self.signal].seated
+        if self.wearer.posture or not seated or height is None or height < seated[0]:
             return self.wearer.posture
-        return "seated" if height < SEATED_MM[1] else "standing"
+        return "seated" if height < seated[1] else "standing"
 
     @property
     def steers(self) -> bool:
@@ -78,7 +78,7 @@ class Session:
     @property
     def same_person(self) -> bool:
         """Whether a newcomer is known to be no other than the wearer: the first to come, or one who sat or stood."""
-        return not self.started or (self.signal == "head" and self.presence.changed_in_view)
+        return not self.started or (SENSORS[self.signal].worn and self.presence.changed_in_view)
 
     def successor(self) -> Wearer:
         """What is known of whoever follows. A name is kept only where it cannot be an earlier wearer's."""
@@ -159,8 +159,7 @@ class Session:
         return rest
 
     def _gather_afresh(self, refusal: str | None = None) -> None:
-        settings = self._settings
-        duration_s = settings.calibration_s if self.signal == "board" else settings.head_calibration_s
+        duration_s = getattr(self._settings, SENSORS[self.signal].setting)
         self.calibration, self.refusal = Calibration(self.signal, duration_s), refusal
         self._backlog.clear()
         if refusal:

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 
@@ -59,6 +61,25 @@ def test_a_report_corrects_the_level_and_the_susceptibility():
     assert told[1200, 0] == pytest.approx(15, abs=0.3)
     assert estimator.susceptibility[0] > 1.2
     assert told[-1, 0] > 1.2 * estimate(rows)[-1, 0]
+
+
+@pytest.mark.parametrize("rated", [0, 0.01, 1])
+def test_a_long_ride_gives_the_same_at_once_as_in_live_batches(rated):
+    random, count = np.random.default_rng(0), 9000
+    steps = random.choice([0, 0.011, 0.5, 30, 1e6], count, p=[0.05, 0.8, 0.14, 0.009, 0.001])
+    rows = np.column_stack([steps.cumsum(), random.normal(0, 3, (count, 6))])
+    given = np.where(random.random(count) < rated, random.uniform(0, 20, count), np.nan)
+    whole, live = Estimator(), Estimator()
+    batches = [live.move(rows[start : start + 50], given[start : start + 50]) for start in range(0, count, 50)]
+    np.testing.assert_allclose(whole.move(rows, given), np.concatenate(batches), atol=1e-6)
+    assert whole.state() == pytest.approx(live.state(), abs=1e-6)
+
+
+def test_a_restored_estimator_goes_on_as_the_first_would():
+    rows, first, second = motion(120, accel=3), Estimator(), Estimator()
+    first.move(rows[:700], reports(rows, t60=14)[:700])
+    second.restore(json.loads(json.dumps(first.state())))
+    np.testing.assert_array_equal(second.move(rows[700:]), first.move(rows[700:]))
 
 
 def test_on_real_people_left_out_it_beats_holding_the_last_report():

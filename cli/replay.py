@@ -1,6 +1,7 @@
 """`sealegs replay`."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -30,24 +31,26 @@ def replay(
     from sealegs.detector import playback
     from sealegs.detector.calibration import gather
     from sealegs.detector.evidence import THRESHOLDS
-    from sealegs.detector.types import InputError, located
+    from sealegs.detector.fitting import fit
+    from sealegs.detector.types import InputError, as_rows, located
+    from sealegs.detector.units import check_units
     from sealegs.drivers.files import read_signal
 
     if threshold is not None and not threshold > 0:
         raise InputError("--threshold must be a positive number")
-    moves = read_signal(motion, "motion") if motion else ()
+    moves = read_signal(motion, "motion") if motion else as_rows("motion", ())
+    with located(motion):
+        check_units("motion", moves)
     baseline_rows = read_signal(baseline, signal, layout)
     with located(baseline):
         windows = gather(baseline_rows, signal, calibration_s)
 
-    from sealegs.detector.fitting import fit  # only now, so that a refusal does not wait for PyTorch
-
-    with progress_bar("Fitting", show=model == "paper") as progress:
+    with progress_bar("Fitting") if model == "paper" else nullcontext() as progress:
         fitted = fit(windows, signal, model, progress=progress)
     for file in files:
-        result = playback.replay(
-            fitted, read_signal(file, signal, layout), motion=moves, threshold=threshold or THRESHOLDS[sensitivity]
-        )
+        rows = read_signal(file, signal, layout)
+        with located(file):
+            result = playback.replay(fitted, rows, motion=moves, threshold=threshold or THRESHOLDS[sensitivity])
         lowest = min(result.speeds, default=1.0)
         if as_json:
             alerts = [{"start_s": round(start, 3), "end_s": round(end, 3)} for start, end in result.alerts]

@@ -46,7 +46,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> object:
-    # Loaded on demand: fitting brings PyTorch, which the live process must not pay for.
+    # Loaded on demand: a command that needs only the types must not wait for ONNX Runtime.
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f".{_HOMES[name]}", __name__), name)

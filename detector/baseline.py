@@ -1,28 +1,22 @@
-"""A wearer's fitted model, run without PyTorch."""
+"""What calibration learned about a wearer, and how far a window's loss lies from it."""
 
 import json
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
-from importlib.resources import files
-from typing import Self
+from functools import cache, cached_property
+from typing import Any, Self
 
 import numpy as np
-import onnxruntime
 import safetensors.numpy
-from numpy.typing import NDArray
 
+from .filters import velocity_filter
+from .runtime import WEIGHTS, Autoencoder, Floats, Weights
+from .sensors import SENSORS
 from .types import SPAN, WINDOW, Array, InputError, Model, SwaySignal
-from .windows import Windows, velocity_filter
 
-WEIGHTS = files(__package__) / "weights"
-FORMAT = 1
-SIDEWAYS_MARGIN = 1.0
+FORMAT = 2
 SLOW_SHARE = 0.3
 _QUARTERS = np.eye(4, dtype=np.float32).repeat(WINDOW // 4, axis=0) * (4 / WINDOW)
 _MEAN = np.full(2, 0.5 / WINDOW)
-
-Floats = NDArray[np.float32]
-Weights = dict[str, Floats]
 
 
 @dataclass(frozen=True)
@@ -36,7 +30,7 @@ class Profile:
         body: Median weight in kg or head height in mm, if known.
         fidget_slope: Log loss that one unit of `Windows.fidget` explains.
         unit: The evidence that makes a score of 1.
-        final_loss: The mean of the fit's last five training losses.
+        final_loss: The loss on the calibration; for the paper's model, the mean of its last five training losses.
     """
 
     signal: SwaySignal
@@ -49,39 +43,23 @@ class Profile:
     unit: float = 1.0
     final_loss: float = 0.0
 
-    def inputs(self, sway_mm: Array) -> Floats:
-        """What the network sees: velocity, or for the paper's model, centred position."""
+    def series(self, sway_mm: Array) -> Array:
+        """What the network sees, before scaling: velocity, or for the paper's model, centred position."""
         if self.model == "compact":
-            series = velocity_filter(self.cutoff_hz) @ sway_mm
-        else:
-            series = sway_mm[:, SPAN - WINDOW :]
-            series = series - series.mean(axis=1, keepdims=True)
-        return (series / self.scale).astype(np.float32)
+            return velocity_filter(self.cutoff_hz) @ sway_mm
+        series = sway_mm[:, SPAN - WINDOW :]
+        return np.asarray(series - series.mean(axis=1, keepdims=True))
 
-    def losses(self, inputs: Floats, rebuilt: Floats, fidget: Array) -> tuple[Array, Array]:
-        """Each window's mean squared error, and each axis's log loss: in its own units, less what turning explains."""
-        errors = (rebuilt - inputs).mT
-        squares = blend = np.vecdot(errors, errors)
-        if self.model == "compact":
-            # The error's fast part drifts least between recordings. It misses slow sway, so that is added.
-            fast, slow = errors[..., 1:] - errors[..., :-1], inputs.mT @ _QUARTERS
-            blend = np.vecdot(fast, fast) ** (1 - SLOW_SHARE) * np.vecdot(slow, slow) ** SLOW_SHARE
-        log = np.log(blend * self._own_units + 1e-12)
-        return squares @ _MEAN, log - self.fidget_slope * fidget[:, None] if self.fidget_slope else log
-
-    @cached_property
-    def _own_units(self) -> Array:
-        """Takes sums of squares to means, and undoes the scaling."""
-        terms = (WINDOW - 1) ** (1 - SLOW_SHARE) * 4**SLOW_SHARE if self.model == "compact" else WINDOW
-        return np.asarray(np.square(self.scale) / terms)
+    def inputs(self, sway_mm: Array, scales: Array | None = None) -> Floats:
+        """What the network sees. `scales` gives each window another wearer's scale."""
+        return (self.series(sway_mm) / (self.scale if scales is None else scales[:, None])).astype(np.float32)
 
     def excess(self, sideways: float, forward: float, allowance: float = 0.0) -> float:
         """How far one window's log loss lies above the usual and the ride's allowance."""
         sideways, forward = sideways - self.usual[0], forward - self.usual[1]
-        if self.signal == "head":
+        if (margin := SENSORS[self.signal].sideways_margin) is None:
             return (sideways + forward) / 2 - allowance
-        # Vision steadies people mostly forward and back; sideways sway is noisier, and counts only if large.
-        return max(forward - allowance, sideways - max(allowance, SIDEWAYS_MARGIN))
+        return max(forward - allowance, sideways - max(allowance, margin))
 
 
 @dataclass(frozen=True)
@@ -89,49 +67,69 @@ class Baseline:
     """What calibration learned about one wearer. It says nothing about anyone else."""
 
     profile: Profile
-    weights: Weights
+    network: Autoencoder
 
-    def measure(self, windows: Windows) -> tuple[Array, Array]:
-        """`Profile.losses` of these windows."""
-        inputs = self.profile.inputs(windows.sway_mm)
-        return self.profile.losses(inputs, self._session.run(["rebuilt"], {"windows": inputs})[0], windows.fidget)
+    @cached_property
+    def method(self) -> object:
+        """Equal for baselines whose `losses` differ in nothing but the scale."""
+        return self.network, self.profile.cutoff_hz, self.profile.fidget_slope
 
-    def with_unit(self, unit: float) -> Self:
-        """A copy whose scores have another scale."""
-        return replace(self, profile=replace(self.profile, unit=unit))
+    def losses(self, sway_mm: Array, fidget: Array, scales: Array | None = None) -> Array:
+        """Rows of each window's mean squared error, then each axis's log loss: unscaled, less what turning explains."""
+        profile = self.profile
+        inputs = profile.inputs(sway_mm, scales)
+        errors = (self.network.rebuild(inputs) - inputs).mT
+        squares = np.vecdot(errors, errors)
+        if profile.model == "compact":
+            # The error's fast part drifts least between recordings. It misses slow sway, so that is added.
+            fast, slow = errors[..., 1:] - errors[..., :-1], inputs.mT @ _QUARTERS
+            blend = (np.vecdot(fast, fast) / (WINDOW - 1)) ** (1 - SLOW_SHARE) * (
+                np.vecdot(slow, slow) / 4
+            ) ** SLOW_SHARE
+        else:
+            blend = squares / WINDOW
+        log = np.log(blend * np.square(profile.scale if scales is None else scales) + 1e-12)
+        return np.column_stack([squares @ _MEAN, log - profile.fidget_slope * fidget[:, None]])
+
+    def having(self, **changes: Any) -> Self:
+        """A copy with these fields of its profile changed."""
+        return replace(self, profile=replace(self.profile, **changes))
 
     def to_bytes(self) -> bytes:
-        """The baseline as a safetensors file, which holds no code."""
+        """The baseline as a safetensors file. It holds no code, and its own copy of the weights."""
         about = json.dumps({"format": FORMAT, **asdict(self.profile)}).encode()
-        return safetensors.numpy.save({**self.weights, "profile": np.frombuffer(about, np.uint8)})
+        return safetensors.numpy.save({**self.network.weights, "profile": np.frombuffer(about, np.uint8)})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        """Read what `to_bytes` wrote.
+        """Read what `to_bytes` wrote, in this release or an earlier one.
 
         Raises:
             InputError: It is not a baseline, or a newer Sealegs wrote it.
         """
-        try:
-            weights = safetensors.numpy.load(data)
-            about = json.loads(weights.pop("profile").tobytes())
-        except (safetensors.SafetensorError, KeyError, ValueError):
-            raise InputError("this is not a Sealegs model file") from None
-        if about.pop("format") > FORMAT:
-            raise InputError("a newer Sealegs saved this model: upgrade to open it")
-        return cls(Profile(**{**about, "scale": tuple(about["scale"]), "usual": tuple(about["usual"])}), weights)
+        _, profile, weights = _read(data)
+        shared = cls.population(profile.signal).network
+        return cls(profile, shared if shared.matches(weights) else Autoencoder(profile.model, weights))
 
-    @classmethod
-    def population(cls, signal: SwaySignal) -> Self:
-        """The shipped start, pre-trained on other people."""
-        return cls.from_bytes((WEIGHTS / f"{signal}.safetensors").read_bytes())
+    @staticmethod
+    @cache
+    def population(signal: SwaySignal) -> "Baseline":
+        """The shipped network and constants, fitted on other people."""
+        _, profile, weights = _read((WEIGHTS / f"{signal}.safetensors").read_bytes())
+        return Baseline(profile, Autoencoder(profile.model, weights))
 
-    @cached_property
-    def _session(self) -> onnxruntime.InferenceSession:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # the other cores are the game's
-        options.enable_cpu_mem_arena = False
-        # The shipped graph is the PyTorch model exported without weights; this wearer's fill it.
-        values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in self.weights.values()]
-        options.add_external_initializers(list(self.weights), values)
-        return onnxruntime.InferenceSession((WEIGHTS / f"{self.profile.model}.onnx").read_bytes(), options)
+
+def format_of(data: bytes) -> int:
+    """The format of a model file. One below `FORMAT` was scored by an earlier method."""
+    return _read(data)[0]
+
+
+def _read(data: bytes) -> tuple[int, Profile, Weights]:
+    try:
+        weights = safetensors.numpy.load(data)
+        about = json.loads(weights.pop("profile").tobytes())
+        if (number := about.pop("format")) <= FORMAT:
+            return number, Profile(**about | {name: tuple(about[name]) for name in ("scale", "usual")}), weights
+    except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
+        raise InputError("this is not a Sealegs model file") from None
+    raise InputError("a newer Sealegs saved this model: upgrade to open it")

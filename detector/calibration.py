@@ -4,12 +4,13 @@ from collections import Counter
 
 import numpy as np
 
+from .filters import velocity_filter
 from .sensors import SENSORS
 from .timeline import Timeline
-from .types import CALIBRATION_S, HOP_S, RATE_HZ, SPAN_S, Array, InputError, SwaySignal
-from .windows import NO_WINDOWS, Pause, Windower, Windows, velocity_filter
+from .types import CALIBRATION_S, HOP_S, SPAN_S, Array, InputError, SwaySignal
+from .units import check_units
+from .windows import NO_WINDOWS, Pause, Windower, Windows
 
-RESTLESS_MM_S = 35.0
 BATCH = 4096  # rows at a time, which bounds memory on long recordings
 
 
@@ -22,7 +23,7 @@ class Calibration:
     """
 
     def __init__(self, signal: SwaySignal, duration_s: float = CALIBRATION_S) -> None:
-        self.signal = signal
+        self.signal, self._sensor = signal, SENSORS[signal]
         self.duration_s = duration_s
         self.gathered_s = 0.0
         self.pause: Pause | None = None
@@ -46,7 +47,7 @@ class Calibration:
     def hopeless(self) -> bool:
         """Whether a board has been unusable for most of a calibration. A head may take its time."""
         lost_s = self._left_out.total() * HOP_S
-        return self.signal == "board" and lost_s > max(0.75 * self.duration_s, 2 * self.gathered_s)
+        return not self._sensor.shortest_s and lost_s > max(0.75 * self.duration_s, 2 * self.gathered_s)
 
     def add(self, windows: Windows) -> Windows:
         """Take what is needed. Once complete, return the rest, from the last window taken."""
@@ -72,7 +73,7 @@ class Calibration:
         Raises:
             InputError: The sway is too short, flat or restless.
         """
-        needed_s = SENSORS[self.signal].shortest_s or self.duration_s
+        needed_s = self._sensor.shortest_s or self.duration_s
         if self.progress < 1 and self.gathered_s < needed_s:
             cause = f" Mostly: {self._left_out.most_common(1)[0][0].lower()}." if self._left_out else ""
             if self.hopeless and self._left_out.most_common(1)[0][0] in (Pause.SHIFT, Pause.STEP, Pause.LOAD):
@@ -81,28 +82,21 @@ class Calibration:
                 f"Calibration found {self.gathered_s:.1f} s of usable sway, and needs {needed_s:g}.{cause}"
             )
         windows = self.windows
-        if self.signal == "board":
-            if windows.sway_mm.mean(axis=1).std(axis=0).max() < 0.3:
+        if self._sensor.restless_mm_s:
+            sway_mm = windows.sway_mm[::4]
+            if sway_mm.mean(axis=1).std(axis=0).max() < 0.3:
                 raise InputError("The signal is flat but for noise: is a person on the board?")
-            speed = np.median(np.linalg.norm(velocity_filter(2.5) @ windows.sway_mm, axis=2).mean(axis=1))
-            if speed > RESTLESS_MM_S:
+            speed = np.median(np.linalg.norm(velocity_filter(2.5) @ sway_mm, axis=2).mean(axis=1))
+            if speed > self._sensor.restless_mm_s:
                 raise InputError(f"The wearer is too restless ({speed:.0f} mm/s): stand still on a firm floor.")
         return windows
 
 
 def gather(rows: Array, signal: SwaySignal, duration_s: float = CALIBRATION_S) -> Windows:
     """Return the first usable `duration_s` of a recording, as `Calibration.finish` does."""
+    check_units(signal, rows)
     timeline, windower, calibration = Timeline(signal), Windower(signal), Calibration(signal, duration_s)
     for start in range(0, len(rows), BATCH):
         if calibration.add(windower.push(timeline.push(rows[start : start + BATCH]))):
             break
     return calibration.finish()
-
-
-def choose_cutoff_hz(sway_mm: Array) -> float:
-    """A board's low-pass. Fast sway carries the subtle changes, but on a cheap board it drowns in noise."""
-    taper = np.hanning(sway_mm.shape[1])[:, None]
-    spectrum = np.fft.rfft((sway_mm - sway_mm.mean(axis=1, keepdims=True)) * taper, axis=1)
-    band = np.abs(np.fft.rfftfreq(len(taper), 1 / RATE_HZ) - 7.5) <= 1.5
-    noise_mm = np.sqrt(np.median((np.abs(spectrum[:, band]) ** 2).mean(axis=(1, 2))) / (taper**2).sum())
-    return 2.5 if noise_mm > 0.2 else 6.0

@@ -1,14 +1,16 @@
 """Scoring a wearer's sway against their baseline, ten times a second."""
 
+import math
 from collections import deque
-from typing import NamedTuple
+from copy import deepcopy
+from dataclasses import asdict
+from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from .baseline import Baseline
 from .calibration import BATCH
-from .evidence import THRESHOLD, Evidence, next_level
+from .evidence import THRESHOLD, Evidence, Pardon, next_level
 from .ride import Allowance
 from .sensors import SENSORS
 from .timeline import Timeline
@@ -40,24 +42,58 @@ class Reading(NamedTuple):
 class Monitor:
     """Scores a stream. Readings depend on the samples alone, not on how they are split into calls.
 
+    Args:
+        expires: Whether evidence is dropped after 30 s of sample time with none. If not, call `forget`.
+
     Attributes:
         threshold: The score that raises an alert. It can be changed at any time.
     """
 
-    def __init__(self, baseline: Baseline, *, threshold: float = THRESHOLD) -> None:
+    def __init__(self, baseline: Baseline, *, threshold: float = THRESHOLD, expires: bool = True) -> None:
         self.baseline = baseline
         self.threshold = threshold
-        self._timeline = Timeline(baseline.profile.signal)
-        self._windower = Windower(baseline.profile.signal)
-        self._allowance = Allowance()
-        self._shifts: deque[float] = deque()
-        self._scored_s = -np.inf
+        self._sensor = SENSORS[baseline.profile.signal]
+        self._timeline, self._windower = Timeline(self._sensor.signal), Windower(self._sensor.signal)
+        self._allowance, self._pardon = Allowance(), Pardon()
+        self._shifts: deque[bool] = deque(maxlen=round(SHIFTING_OF_S / HOP_S))
+        self._hold_s = HOLD_S if expires else math.inf
+        self._scored_s = math.inf
         self.forget()
+
+    @property
+    def excused(self) -> bool:
+        """Whether the recent sway would be counting, had the wearer not said that they are well."""
+        return self._pardon.excuses
 
     def forget(self) -> None:
         """Drop the evidence gathered so far."""
-        self._evidence = Evidence(self.baseline.profile.unit)
+        self._evidence = Evidence()
         self.level: Level = "normal"
+
+    def well(self) -> None:
+        """The wearer feels fine. Drop the evidence, and until `unpardon`, count only sway beyond their recent sway."""
+        self._pardon.grant()
+        self.forget()
+
+    def unpardon(self) -> None:
+        """Count all sway again."""
+        self._pardon.excess = 0.0
+
+    def state(self) -> dict[str, Any]:
+        """All that it has learned since calibration, as plain JSON for `restore`."""
+        return {
+            "level": self.level,
+            "evidence": asdict(self._evidence),
+            "allowance": asdict(self._allowance),
+            "pardon": asdict(self._pardon),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        """Go on from the `state` of a monitor with the same baseline. Sample time may start anywhere."""
+        state = deepcopy(state)
+        self.level, self._evidence = state["level"], Evidence(**state["evidence"])
+        self._allowance, self._pardon = Allowance(**state["allowance"]), Pardon(**state["pardon"])
+        self._scored_s = math.inf
 
     def push(self, rows: ArrayLike, *, ride: float = 0.0) -> list[Reading]:
         """Score the signal's next rows. `ride` is how hard the scene moves: 1 is 1 m/s², or 30° a second.
@@ -73,31 +109,23 @@ class Monitor:
         """Score windows that the caller has cut."""
         if not len(windows):
             return []
-        losses, log_loss = self.baseline.measure(windows)
-        columns = (windows.t_s, losses, log_loss, windows.body, windows.ride, windows.pause)
-        return [self._read(*values) for values in zip(*(column.tolist() for column in columns), strict=True)]
+        columns = (windows.t_s, windows.losses(self.baseline), windows.body, windows.ride, windows.pause)
+        return list(map(self._read, *[column.tolist() for column in columns]))
 
-    def _read(
-        self, t_s: float, loss: float, log: list[float], body: float, ride: float, pause: Pause | None
-    ) -> Reading:
-        profile = self.baseline.profile
-        if t_s - self._scored_s > HOLD_S:
+    def _read(self, t_s: float, losses: list[float], body: float, ride: float, pause: Pause | None) -> Reading:
+        profile, (loss, sideways, forward) = self.baseline.profile, losses
+        if t_s - self._scored_s > self._hold_s:
             self.forget()
-        if pause is Pause.SHIFT and self._keeps_shifting(t_s):
+        # A lean ends. Movement that goes on is large sway, and must not hide behind the pause.
+        self._shifts.append(pause is Pause.SHIFT)
+        if self._shifts[-1] and sum(self._shifts) * HOP_S > SHIFTING_S:
             pause = None
-        if not pause and profile.body is not None and abs(body - profile.body) > SENSORS[profile.signal].other_body:
+        if not pause and profile.body is not None and abs(body - profile.body) > self._sensor.other_body:
             pause = Pause.BODY
-        allowance = self._allowance.step(ride, None if pause else profile.excess(*log))
+        allowance = self._allowance.step(ride, None if pause else profile.excess(sideways, forward))
         if pause:
             return Reading(t_s, None, None, self.level, pause)
         self._scored_s = t_s
-        score = self._evidence.add(profile.excess(log[0], log[1], allowance))
+        score = self._evidence.add(self._pardon.apply(profile.excess(sideways, forward, allowance)), profile.unit)
         self.level = next_level(self.level, score, self.threshold)
         return Reading(t_s, loss, score, self.level, None)
-
-    def _keeps_shifting(self, t_s: float) -> bool:
-        # A lean ends. Movement that goes on is large sway, and must not hide behind the pause.
-        self._shifts.append(t_s)
-        while self._shifts[0] < t_s - SHIFTING_OF_S:
-            self._shifts.popleft()
-        return len(self._shifts) * HOP_S > SHIFTING_S

@@ -11,9 +11,10 @@ from .calibration import BATCH
 from .comfort import Controller
 from .evidence import THRESHOLD
 from .monitor import Monitor, Reading
-from .ride import intensity
+from .ride import Strength
 from .timeline import Timeline
 from .types import HOP_S, Array, InputError, Level, SwaySignal, as_rows
+from .units import check_units
 from .windows import Windower, Windows
 
 
@@ -72,22 +73,27 @@ def cut(rows: Array, signal: SwaySignal, ride: Array | float = 0.0) -> Iterator[
         yield windower.push(rows[start : start + BATCH], rides[start : start + BATCH])
 
 
-def replay(baseline: Baseline, rows: ArrayLike, *, motion: ArrayLike = (), threshold: float = THRESHOLD) -> Replay:
+def replay(
+    baseline: Baseline, rows: ArrayLike, *, motion: ArrayLike = (), ride: float = 0.0, threshold: float = THRESHOLD
+) -> Replay:
     """Score a recording from a fresh state.
 
     Args:
         motion: The ride's motion, if known, on the same clock as `rows`.
+        ride: Its intensity where there is no motion: a still scene, unless this is `ride.UNKNOWN`.
 
     Raises:
-        InputError: The rows have the wrong columns, or none is sound.
+        InputError: The rows have the wrong columns or units, or none is sound.
     """
     signal = baseline.profile.signal
-    timeline = Timeline(signal)
-    sway, moves = timeline.push(as_rows(signal, rows)), Timeline("motion").push(as_rows("motion", motion))
+    timeline, sway, moves = Timeline(signal), as_rows(signal, rows), as_rows("motion", motion)
+    check_units(signal, sway)
+    check_units("motion", moves)
+    sway, moves = timeline.push(sway), Timeline("motion").push(moves)
     if not len(sway):
         raise InputError("there are no samples")
-    ride = np.interp(sway[:, 0], moves[:, 0], intensity(moves), left=0, right=0) if len(moves) else 0.0
+    rides = np.interp(sway[:, 0], moves[:, 0], Strength().each(moves), left=ride, right=ride) if len(moves) else ride
     sway[:, 0] -= sway[0, 0]
     monitor = Monitor(baseline, threshold=threshold)
-    readings = [reading for windows in cut(sway, signal, ride) for reading in monitor.score(windows)]
+    readings = [reading for windows in cut(sway, signal, rides) for reading in monitor.score(windows)]
     return Replay(readings, float(sway[-1, 0]), threshold, timeline.dropped)

@@ -1,18 +1,21 @@
-"""Allowance for swaying with the scene, which healthy people do."""
+"""How hard the scene moves, and the allowance for swaying with it, which healthy people do."""
 
 import math
 from bisect import bisect
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from .types import HOP_S, Array
 
+UNKNOWN = -1.0  # in place of an intensity: a live wearer in a headset, whose game sends no motion
 MOST = 1.2  # in log loss: sway about 1.8 times as fast
 LEAST = 0.5
 MARGIN = 0.4
 LEARN_S = 60.0
 SETTLE_S = 4.0
 GRADES = (0.01, 0.3, 3.0)  # the intensities where a still ride turns gentle, brisk and violent
+HARDEST = 10.0  # so that no value takes long to settle
 
 
 def intensity(motion: Array) -> Array:
@@ -20,26 +23,51 @@ def intensity(motion: Array) -> Array:
     return np.asarray(np.hypot.reduce(motion[:, 1:4], axis=1) + np.hypot.reduce(motion[:, 4:7], axis=1) / 30)
 
 
+class Strength:
+    """The intensity of a stream of motion. Each row is the median of the last three, so a glitch is no motion."""
+
+    def __init__(self) -> None:
+        self._last = [0.0, 0.0]
+
+    def each(self, motion: Array) -> list[float]:
+        """The intensity at each of the next rows."""
+        values = self._last + intensity(motion).tolist()
+        self._last = values[-2:]
+        return [min(HARDEST, sorted(values[start : start + 3])[1]) for start in range(len(motion))]
+
+    def push(self, motion: Array) -> float:
+        """The mean intensity of the next rows, of which there is at least one."""
+        return sum(self.each(motion)) / len(motion)
+
+
+def of_spans(rides: Array) -> Array:
+    """Each span's intensity, from its resampled cells. It is unknown if any part is."""
+    return np.where(rides.min(axis=1) < UNKNOWN / 2, UNKNOWN, rides.mean(axis=1))
+
+
+@dataclass
 class Allowance:
     """The excess loss that the ride explains.
 
     The first minute of each grade of motion gets the full allowance and shows how this wearer responds.
     After that they get their own response, so sway that grows counts. So does sway that outlasts the motion.
+    Unknown motion always gets the full allowance: the first minute may have been a menu.
     """
 
-    def __init__(self) -> None:
-        self._recent = 0.0
-        self._seconds = [0.0] * (len(GRADES) + 1)
-        self._response = [0.0] * (len(GRADES) + 1)
+    recent: float = 0.0
+    seconds: list[float] = field(default_factory=lambda: [0.0] * len(GRADES))
+    response: list[float] = field(default_factory=lambda: [0.0] * len(GRADES))
 
     def step(self, ride: float, excess: float | None) -> float:
         """Take one window's intensity, and its excess if it was scored. Return the allowance."""
-        self._recent = max(ride, self._recent * math.exp(-HOP_S / SETTLE_S))
-        grade = bisect(GRADES, self._recent)
-        if not grade or excess is None:
-            return 0.0
-        if self._seconds[grade] < LEARN_S:
-            self._seconds[grade] += HOP_S
-            self._response[grade] += excess * HOP_S / LEARN_S
+        self.recent = max(ride, self.recent * math.exp(-HOP_S / SETTLE_S))
+        if ride == UNKNOWN:
             return MOST
-        return min(MOST, max(LEAST, self._response[grade] + MARGIN))
+        grade = bisect(GRADES, self.recent) - 1
+        if grade < 0 or excess is None:
+            return 0.0
+        if self.seconds[grade] < LEARN_S:
+            self.seconds[grade] += HOP_S
+            self.response[grade] += excess * HOP_S / LEARN_S
+            return MOST
+        return min(MOST, max(LEAST, self.response[grade] + MARGIN))

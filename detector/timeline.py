@@ -1,5 +1,8 @@
 """Repair of a source's time stamps, so that later stages see only sound rows in rising order."""
 
+import math
+from bisect import bisect
+
 import numpy as np
 
 from .types import Array, Signal
@@ -8,6 +11,7 @@ JUMP_S = 1.5  # above the step of the slowest signal, 1 Hz
 SHORTEST_STEP_S = 4e-5  # 25 kHz, which bounds the rows in a window
 LARGEST_TIME_S = 1e11
 LARGEST_VALUE = 1e7
+FEW = 32
 
 
 class Timeline:
@@ -31,22 +35,27 @@ class Timeline:
 
     def push(self, rows: Array, *, silence_s: float = 0.0) -> Array:
         """Return the sound rows. `silence_s`, the wait before this batch, sizes the gap at a restart."""
-        if len(rows) and self._last is not None and self._held is None and self._is_regular(rows, self._last):
-            self._last, rows = float(rows[-1, 0]), rows.copy()
-            rows[:, 0] += self._shift_s
+        if (
+            0 < len(rows) <= FEW
+            and self._last is not None
+            and self._held is None
+            and self._is_regular(rows, self._last)
+        ):
+            self._last, rows = rows.item(-1, 0), rows.copy()
+            if self._shift_s:
+                rows[:, 0] += self._shift_s
             return rows
-        if len(rows) > 1000:  # so that one flaw does not send a whole file down the slow path
-            parts = np.split(rows, [1, len(rows) // 2])
-            return np.concatenate([self.push(part, silence_s=silence_s * (part is parts[0])) for part in parts])
         return self._repair(rows, silence_s)
 
     def _is_regular(self, rows: Array, last: float) -> bool:
-        first, *largest = np.abs(rows).max(axis=0).tolist()
-        if self._required and not largest[-1] <= LARGEST_VALUE and np.isnan(rows[:, -1]).all():
-            largest.pop()
-        steps = [rows[0, 0] - last, *(rows[1:, 0] - rows[:-1, 0]).tolist()]
-        sound = first < LARGEST_TIME_S and sum(largest) <= LARGEST_VALUE  # NaN fails both
-        return bool(sound and min(steps) > SHORTEST_STEP_S and max(steps) <= JUMP_S)
+        # In plain Python, which is several times quicker than NumPy on the few rows of a live batch.
+        for time, *values in rows.tolist():
+            if self._required and math.isnan(values[-1]):
+                values.pop()
+            if not (SHORTEST_STEP_S < time - last <= JUMP_S and math.hypot(*values) <= LARGEST_VALUE):  # NaN fails
+                return False
+            last = time
+        return last < LARGEST_TIME_S
 
     def _repair(self, rows: Array, silence_s: float) -> Array:
         sound = np.isfinite(rows[:, : self._required]).all(axis=1)
@@ -54,9 +63,11 @@ class Timeline:
         held = self._held is not None
         offered = len(rows) + held
         rows = rows[sound] if self._held is None else np.vstack([self._held, rows[sound]])
-        times, last = rows[:, 0].tolist(), self._last
-        kept, repaired, suspect = [], [], None
-        for index, time in enumerate(times):
+        times, last, suspect, index = rows[:, 0].copy(), self._last, None, -1
+        steps, kept = np.diff(times), np.zeros(len(rows), bool)
+        run_ends = [*(np.flatnonzero((steps <= SHORTEST_STEP_S) | (steps > JUMP_S)) + 1).tolist(), len(rows)]
+        while (index := index + 1) < len(rows):
+            time = times.item(index)
             if last is not None and not SHORTEST_STEP_S < time - last <= JUMP_S:
                 if abs(time - last) <= JUMP_S:
                     continue  # repeated, too dense, or slightly out of order
@@ -66,15 +77,14 @@ class Timeline:
                         self._silence_s = silence_s
                     continue
                 if time < last:
-                    self._shift_s += last - times[suspect] + max(self._silence_s, JUMP_S)
+                    self._shift_s += last - times.item(suspect) + max(self._silence_s, JUMP_S)
                 self.jumps += 1
-                kept.append(suspect)
-                repaired.append(times[suspect] + self._shift_s)
-            kept.append(index)
-            repaired.append(time + self._shift_s)
-            last, suspect = time, None
+                kept[suspect] = True
+                rows[suspect, 0] += self._shift_s
+            end = run_ends[bisect(run_ends, index)]  # the regular rows that follow a sound one are sound
+            kept[index:end] = True
+            rows[index:end, 0] += self._shift_s
+            last, suspect, index = times.item(end - 1), None, end - 1
         self._last, self._held = last, None if suspect is None else rows[suspect].copy()
-        self.dropped += offered - len(kept) - (suspect is not None)
-        rows = rows[kept]
-        rows[:, 0] = repaired
-        return rows
+        self.dropped += offered - int(kept.sum()) - (suspect is not None)
+        return rows if kept.all() else rows[kept]

@@ -1,39 +1,21 @@
-"""Rolling windows of sway, each judged usable or given the reason why it is not."""
+"""Rolling windows of sway. Each station cuts its own; any number of stations are then assessed in one go."""
 
-import math
-from dataclasses import dataclass, fields
-from enum import StrEnum
-from functools import cache
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .baseline import Baseline
 from .grid import Grid
-from .types import EMPTY_KG, RATE_HZ, SPAN, WINDOW, Array, SwaySignal
+from .judging import ABSENT, Pause, as_faced
+from .ride import of_spans
+from .sensors import SENSORS, Sensor
+from .types import SPAN, Array, SwaySignal
 
-HEAD_CUTOFF_HZ = 4.0
-_UNWEIGHED = 1000.0  # stands in for NaN, which would spread through the resampler's running sum
-
-
-class Pause(StrEnum):
-    """Why a window is not evidence. Recordings store each one's place here, so add only at the end."""
-
-    EMPTY = "Nobody is on the board"
-    FLAT = "The signal is flat: the sensor is frozen, or nobody is on it"
-    SPIKE = "The sensor's reading jumped"
-    LOAD = "The wearer is crouching, stepping or holding on to something"
-    STEP = "The wearer is taking a step"
-    SHIFT = "The wearer is leaning or shifting their weight"
-    LOOKING = "The wearer is looking around"
-    WALKING = "The wearer is walking"
-    CROUCH = "The wearer is crouching or rising"
-    BODY = "Weight or head height differs from the baseline's"
-    RECENTRED = "The view was recentred, or tracking jumped"
-
-
-# An empty board that sends no weight looks like spikes.
-ABSENT = frozenset({Pause.EMPTY, Pause.FLAT, Pause.SPIKE})
+__all__ = ["ABSENT", "NO_WINDOWS", "Pause", "Spans", "Windower", "Windows", "as_faced", "assess"]
 
 
 @dataclass(slots=True)
@@ -46,7 +28,8 @@ class Windows:
         pause: A `Pause`, or None if usable.
         body: Weight in kg (NaN if unknown) or head height in mm, which tell one wearer from another.
         fidget: Log power of the head's angular acceleration; 0 on a board.
-        ride: Mean intensity of the ride's motion.
+        ride: Mean intensity of the ride's motion, or `ride.UNKNOWN`.
+        measured: The baseline that `assess` was given, and its `losses` of these windows. Joining drops it.
     """
 
     t_s: Array
@@ -55,137 +38,106 @@ class Windows:
     body: Array
     fidget: Array
     ride: Array
+    measured: tuple[Baseline, Array] | None = None
 
     def __len__(self) -> int:
         return len(self.t_s)
 
-    def __getitem__(self, index: slice | NDArray[np.bool_] | list[int]) -> Self:
-        return type(self)(*(getattr(self, field.name)[index] for field in fields(self)))
+    def __getitem__(self, index: slice | NDArray[np.bool_] | list[int]) -> "Windows":
+        measured = self.measured and (self.measured[0], self.measured[1][index])
+        t_s, sway_mm, pause, body, fidget, ride = self._columns()
+        return Windows(t_s[index], sway_mm[index], pause[index], body[index], fidget[index], ride[index], measured)
 
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
         """Put batches end to end."""
-        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+        t_s, sway_mm, pause, body, fidget, ride = map(np.concatenate, zip(*map(cls._columns, parts), strict=True))
+        return cls(t_s, sway_mm, pause, body, fidget, ride)
+
+    def losses(self, baseline: Baseline) -> Array:
+        """Rows of each window's loss, then each axis's log loss. They are measured unless `assess` has done so."""
+        if self.measured and self.measured[0] is baseline:
+            return self.measured[1]
+        return baseline.losses(self.sway_mm, self.fidget)
+
+    def _columns(self) -> tuple[Array, Array, NDArray[np.object_], Array, Array, Array]:
+        return self.t_s, self.sway_mm, self.pause, self.body, self.fidget, self.ride
 
 
-NO_WINDOWS = Windows(np.empty(0), np.empty((0, SPAN, 2)), np.empty(0, object), *np.empty((3, 0)))
+NO_WINDOWS = Windows(np.empty(0), np.empty((0, SPAN, 2)), np.empty(0, object), np.empty(0), np.empty(0), np.empty(0))
 
 
-@cache
-def velocity_filter(cutoff_hz: float) -> Array:
-    """The (WINDOW, SPAN) matrix that takes positions to low-passed velocity per second."""
-    taps = SPAN - WINDOW
-    smooth = np.sinc(2 * cutoff_hz / RATE_HZ * (np.arange(taps) - (taps - 1) / 2)) * np.hamming(taps)
-    kernel = np.convolve(smooth / smooth.sum(), [-RATE_HZ, RATE_HZ])
-    return np.array([np.pad(kernel, (row, WINDOW - 1 - row)) for row in range(WINDOW)])
+@dataclass(slots=True)
+class Spans:
+    """Resampled stretches that await `assess`: when each was complete, and its cells, (n, SPAN, channels)."""
 
+    sensor: Sensor
+    t_s: Array
+    cells: Array
 
-_MEAN_AND_SHIFT = np.array([np.full(SPAN, 1 / SPAN), np.r_[-np.ones(16), np.zeros(SPAN - 32), np.ones(16)] / 16]).T
-
-
-class _Channel(NamedTuple):
-    """One channel over one span. `shift` is from its first 0.4 s to its last; a bend is a second difference."""
-
-    mean: float
-    shift: float
-    low: float
-    high: float
-    sharpest_bend: float
-    total_bend: float
-
-
-def _summarise(series: Array) -> Array:
-    """The fields of `_Channel`, along the last axis of (n, channels, SPAN). Live, each call here costs its overhead."""
-    summary, steps = np.empty((*series.shape[:2], len(_Channel._fields))), series[..., 1:] - series[..., :-1]
-    bends = np.abs(steps[..., 1:] - steps[..., :-1])
-    summary[..., :2] = series @ _MEAN_AND_SHIFT
-    np.minimum.reduce(series, axis=2, out=summary[..., 2])
-    np.maximum.reduce(series, axis=2, out=summary[..., 3])
-    np.maximum.reduce(bends, axis=2, out=summary[..., 4])
-    np.add.reduce(bends, axis=2, out=summary[..., 5])
-    return summary
+    def __len__(self) -> int:
+        return len(self.t_s)
 
 
 class Windower:
     """Turns one signal's rows, in rising time order, into ten windows a second."""
 
     def __init__(self, signal: SwaySignal) -> None:
-        self._channels, self._judge = (_board_channels, _board) if signal == "board" else (_head_channels, _head)
-        self._grid = Grid()
+        self._sensor, self._grid = SENSORS[signal], Grid()
+        self._none = Spans(self._sensor, np.empty(0), np.empty(0))
+        self._rows: list[Array] = []
+        self._rides: list[float] = []
+
+    def cut(self, rows: Array, ride: Array | float = 0.0) -> Spans:
+        """Return the spans that these rows complete. `ride` is the ride's intensity at each row."""
+        if not len(rows):
+            return self._none
+        # A headset sends a row at a time, so rows wait until they can complete a span.
+        self._rides += ride.tolist() if isinstance(ride, np.ndarray) else [ride] * len(rows)
+        if rows[-1, 0] < self._grid.due_s:
+            self._rows.append(rows.copy())
+            return self._none
+        channels = self._sensor.channels(np.concatenate([*self._rows, rows]) if self._rows else rows)
+        channels[:, -1] = self._rides
+        self._rows, self._rides = [], []
+        return Spans(self._sensor, *self._grid.push(channels))
 
     def push(self, rows: Array, ride: Array | float = 0.0) -> Windows:
-        """Return the windows that these rows complete. `ride` is the ride's intensity at each row."""
-        if not len(rows):
-            return NO_WINDOWS
-        channels = self._channels(rows)
-        channels[:, -1] = ride
-        t_s, spans = self._grid.push(channels)
-        return self._judge(t_s, spans) if len(t_s) else NO_WINDOWS
+        """`cut` and `assess`, for one stream alone."""
+        return assess([(self.cut(rows, ride), None)])[0]
 
 
-def _board_channels(rows: Array) -> Array:
-    channels = np.empty((len(rows), 5))
-    channels[:, :3] = rows[:, :3]
-    np.fmin(rows[:, 3], _UNWEIGHED, out=channels[:, 3])
-    return channels
+class _Job(NamedTuple):
+    place: int
+    spans: Spans
+    baseline: Baseline | None
 
 
-def _board(t_s: Array, spans: Array) -> Windows:
-    summary = _summarise(spans.transpose(0, 2, 1).copy())  # NumPy reduces a last, unbroken axis many times faster
-    judged = [[_Channel(*channel) for channel in window[:3]] for window in summary.tolist()]
-    pause = np.fromiter((_board_pause(*window) for window in judged), object)
-    weight = np.array([math.nan if load.high > _UNWEIGHED / 2 else load.mean for _, _, load in judged])
-    return Windows(t_s, spans[..., :2], pause, weight, np.zeros(len(spans)), summary[:, 3, 0])
+def assess(jobs: Sequence[tuple[Spans, Baseline | None]]) -> list[Windows]:
+    """Judge each job's spans, and measure them against its baseline if it has one.
+
+    Alike jobs share each step, so a window among many costs a fraction of one alone.
+    """
+    alike: dict[object, list[_Job]] = defaultdict(list)
+    for place, (spans, baseline) in enumerate(jobs):
+        if len(spans.t_s):
+            alike[spans.sensor, baseline and baseline.method].append(_Job(place, spans, baseline))
+    results = [NO_WINDOWS] * len(jobs)
+    for group in alike.values():
+        for job, windows in zip(group, _assess_alike(group), strict=True):
+            results[job.place] = windows
+    return results
 
 
-def _board_pause(lr: _Channel, fb: _Channel, load: _Channel) -> Pause | None:
-    narrowest, widest = sorted((lr.high - lr.low, fb.high - fb.low))
-    usual_bend = (lr.total_bend + fb.total_bend) / (2 * (SPAN - 2))
-    if load.low < EMPTY_KG or widest > 800:
-        return Pause.EMPTY
-    if widest < 0.2 or narrowest < 0.005:
-        return Pause.FLAT
-    if max(lr.sharpest_bend, fb.sharpest_bend) > max(3, 16 * usual_bend) or usual_bend > 10:
-        return Pause.SPIKE
-    if load.high - load.low > 0.12 * load.mean:
-        return Pause.LOAD
-    if lr.high - lr.low > 120 and lr.sharpest_bend > 4:  # onto one foot, more abruptly than sway can
-        return Pause.STEP
-    return Pause.SHIFT if widest > 60 or max(abs(lr.shift), abs(fb.shift)) > 30 else None
-
-
-def _head_channels(rows: Array) -> Array:
-    # The gaze as a vector, since angles wrap at 360°. Its length is a radian, so its speed is in degrees.
-    angles = np.radians(rows[:, 4:])
-    (sin_pitch, sin_yaw, sin_roll), (cos_pitch, cos_yaw, _) = np.sin(angles).T, np.cos(angles).T
-    gaze = np.degrees([sin_yaw * cos_pitch, cos_yaw * cos_pitch, sin_pitch, sin_roll])
-    return np.concatenate([rows[:, :1], rows[:, 1:4] * 1000, gaze.T, rows[:, :1]], axis=1)
-
-
-def _head(t_s: Array, spans: Array) -> Windows:
-    series = spans.transpose(0, 2, 1).copy()
-    summary, turning = _summarise(series), series[:, 3:7] @ velocity_filter(HEAD_CUTOFF_HZ).T
-    mean, turns = summary[..., 0], np.sqrt((turning**2).sum(axis=1)).mean(axis=1)
-    judged = zip(turns.tolist(), summary[:, :3].tolist(), strict=True)
-    pause = np.array([_head_pause(turn, *map(_Channel._make, window)) for turn, window in judged], object)
-    fidget = np.log(((turning[..., 1:] - turning[..., :-1]) ** 2).mean(axis=(1, 2)) + 1e-3)
-    sway = as_faced(spans[..., [0, 2]], np.arctan2(mean[:, 3], mean[:, 4]))
-    return Windows(t_s, sway, pause, mean[:, 1], fidget, mean[:, 7])
-
-
-def as_faced(floor: Array, yaw: Array) -> Array:
-    """Paths of x and z, (n, samples, 2), as right and forward of their means for a head at each `yaw` in radians."""
-    facing = np.array([[np.cos(yaw), np.sin(yaw)], [-np.sin(yaw), np.cos(yaw)]]).transpose(2, 0, 1)
-    return np.asarray((floor - floor.mean(axis=1, keepdims=True)) @ facing)
-
-
-def _head_pause(turn_deg_s: float, x: _Channel, y: _Channel, z: _Channel) -> Pause | None:
-    if max(axis.high - axis.low for axis in (x, y, z)) < 0.5:
-        return Pause.FLAT
-    if max(x.sharpest_bend, y.sharpest_bend, z.sharpest_bend) > 15:
-        return Pause.RECENTRED
-    if y.high - y.low > 60:
-        return Pause.CROUCH
-    if math.hypot(x.shift, z.shift) > 200:
-        return Pause.WALKING
-    return Pause.LOOKING if turn_deg_s > 10 else None
+def _assess_alike(jobs: list[_Job]) -> list[Windows]:
+    cells, counts = np.concatenate([job.spans.cells for job in jobs]), [len(job.spans.t_s) for job in jobs]
+    (sway_mm, pause, body, fidget), ride = jobs[0].spans.sensor.judge(cells), of_spans(cells[..., -1])
+    if baselines := [job.baseline for job in jobs if job.baseline]:
+        scales = np.repeat([baseline.profile.scale for baseline in baselines], counts, axis=0)
+        losses = baselines[0].losses(sway_mm, fidget, scales)
+    results, start = [], 0
+    for (_, spans, baseline), count in zip(jobs, counts, strict=True):
+        own = slice(start, start := start + count)
+        measured = (baseline, losses[own]) if baseline else None
+        results.append(Windows(spans.t_s, sway_mm[own], pause[own], body[own], fidget[own], ride[own], measured))
+    return results

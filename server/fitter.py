@@ -61,7 +61,7 @@ class _Worker:
             with suppress(OSError):
                 self.start()
                 if baseline := self._converse(job):
-                    baseline.measure(job.windows[:1])  # loads it here, off the event loop
+                    job.windows[:1].losses(baseline)  # loads it here, off the event loop
                     return baseline
             self.stop()
         return None

@@ -11,17 +11,18 @@ import torch
 
 from sealegs.detector.baseline import Baseline, Profile
 from sealegs.detector.calibration import gather
-from sealegs.detector.fitting import describe, fit, log_loss, reproducible, train, weights_of
+from sealegs.detector.fitting import describe, fit
 from sealegs.detector.playback import cut, replay
+from sealegs.detector.runtime import Autoencoder
+from sealegs.detector.sensors import SENSORS
 from sealegs.detector.timeline import Timeline
 from sealegs.detector.types import WINDOW, Array, InputError, Model, SwaySignal
 from sealegs.detector.windows import Windows
 
+from .descent import reproducible, train, weights_of
 from .network import NETWORKS, Compact
 
 STEPS = 2500
-# The share of normal recordings that may pass a score of 1. Head visits are so few that none may.
-FALSE_ALERTS: dict[SwaySignal, float] = {"board": 0.015, "head": 0.0}
 
 
 def pretrain(people: Sequence[Sequence[Array]], signal: SwaySignal, *, steps: int = STEPS) -> Baseline:
@@ -34,13 +35,14 @@ def pretrain(people: Sequence[Sequence[Array]], signal: SwaySignal, *, steps: in
         network = Compact()
         rates = [1e-2 * min(1, 2 - 2 * step / steps) for step in range(steps)]
         list(train(network, lambda: pool[torch.randint(len(pool), (128,))], rates, robust=True))
-        logs = [log_loss(network, profile, windows) for profile, windows in described]
+    trained = Autoencoder("compact", weights_of(network))
+    logs = [windows.losses(Baseline(profile, trained))[:, 1:] for profile, windows in described]
     # Within each person, so that differences between people do not pass for the effect of turning.
     fidget = np.concatenate([windows.fidget - windows.fidget.mean() for windows in everyone])
     slope = float(fidget @ np.concatenate(logs).mean(axis=1) / (fidget @ fidget)) if fidget.any() else 0.0
     usual = np.mean([log.mean(axis=0) - slope * w.fidget.mean() for log, w in zip(logs, everyone, strict=True)], 0)
-    population = Baseline(replace(start, usual=tuple(usual.tolist()), fidget_slope=slope), weights_of(network))
-    return population.with_unit(choose_unit(people, signal, lambda own: fit(own, signal, population=population)))
+    population = Baseline(replace(start, usual=tuple(usual.tolist()), fidget_slope=slope), trained)
+    return population.having(unit=choose_unit(people, signal, lambda own: fit(own, signal, population=population)))
 
 
 def usable(rows: Array, signal: SwaySignal) -> Windows:
@@ -50,8 +52,8 @@ def usable(rows: Array, signal: SwaySignal) -> Windows:
 
 
 def pairings(recordings: Sequence[Array], signal: SwaySignal) -> list[tuple[Array, list[Array]]]:
-    """One person's baselines, each with the recordings to score. Head visits are few, so each takes a turn."""
-    turns = range(1 if signal == "board" else len(recordings))
+    """One person's baselines, each with the recordings to score. Any visit in a headset may be one."""
+    turns = range(len(recordings) if SENSORS[signal].worn else 1)
     return [(recordings[turn], [*recordings[:turn], *recordings[turn + 1 :]]) for turn in turns]
 
 
@@ -62,13 +64,13 @@ def choose_unit(people: Sequence[Sequence[Array]], signal: SwaySignal, learn: Ca
     for recordings in people:
         for first, others in pairings(recordings, signal):
             with suppress(InputError):
-                baseline = learn(gather(first, signal)).with_unit(roomy)
+                baseline = learn(gather(first, signal)).having(unit=roomy)
                 peaks += [replay(baseline, rows).peak for rows in others]
-    return roomy * float(np.quantile(peaks, 1 - FALSE_ALERTS[signal]))
+    return roomy * float(np.quantile(peaks, 1 - SENSORS[signal].false_alerts))
 
 
 def export_graph(model: Model) -> bytes:
-    """The network as an ONNX graph whose weights are left for each wearer's baseline to fill."""
+    """The network as an ONNX graph whose weights are left for a baseline to fill."""
     import onnx
 
     file = io.BytesIO()

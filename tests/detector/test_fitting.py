@@ -22,10 +22,10 @@ def model(request, monkeypatch):
 def test_the_live_scorer_agrees_with_pytorch(model):
     fitted, windows = calibrate(sway(60), model=model), gather(sway(60, seed=1, gain=2), "board")
     network = NETWORKS[model]()
-    network.load_state_dict({name: torch.tensor(array) for name, array in fitted.weights.items()})
-    np.testing.assert_allclose(
-        fitted.measure(windows)[1], fitting.log_loss(network, fitted.profile, windows), atol=1e-4
-    )
+    network.load_state_dict({name: torch.tensor(array) for name, array in fitted.network.weights.items()})
+    inputs = fitted.profile.inputs(windows.sway_mm)
+    expected = network.eval()(torch.from_numpy(inputs)).detach().numpy()
+    np.testing.assert_allclose(fitted.network.rebuild(inputs), expected, atol=1e-4)
 
 
 def test_a_fit_is_repeatable_survives_saving_and_reports_progress(model):
@@ -53,9 +53,30 @@ def test_the_shipped_graph_is_the_pytorch_models(model):
     assert [node.op_type for node in fresh.graph.node] == [node.op_type for node in shipped.graph.node]
 
 
-def test_the_weights_are_the_wearers_own(baseline):
-    start = Baseline.population("board").weights
-    assert all((baseline.weights[name] != start[name]).any() for name in start)
+def test_wearers_share_one_network_even_after_saving(baseline):
+    assert Baseline.from_bytes(calibrate(sway(60, seed=3)).to_bytes()).network is baseline.network
+
+
+def test_a_saved_model_outlives_a_refit(baseline, monkeypatch):
+    saved, expected = baseline.to_bytes(), replay(baseline, sway(10, seed=1, gain=2))
+    refitted = Baseline.population("head")
+    monkeypatch.setattr(Baseline, "population", lambda _: refitted)
+    assert replay(Baseline.from_bytes(saved), sway(10, seed=1, gain=2)) == expected
+
+
+def test_without_pytorch_the_default_model_fits_and_the_papers_names_the_extra():
+    script = """
+import sys
+sys.modules["torch"] = sys.modules["scipy"] = None
+from sealegs.detector import calibrate
+from sealegs.drivers.simulator import SimulatedWearer
+rows = SimulatedWearer().sway(2400)
+print(calibrate(rows).profile.model)
+calibrate(rows, model="paper")
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout == "compact\n"
+    assert done.stderr.endswith('InputError: PyTorch is missing: in the Sealegs folder, run pip install ".[torch]"\n')
 
 
 def test_pretraining_gives_a_population_that_detects():

@@ -1,9 +1,12 @@
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sealegs.detector import Monitor, calibrate, replay
+from sealegs.detector.ride import UNKNOWN, Strength
 from sealegs.detector.windows import Pause
 from support import shared
 from support.signals import head, motion, sway
@@ -135,3 +138,62 @@ def test_looking_walking_crouching_and_recentring_are_not_evidence(head_baseline
 
 def test_lost_tracking_is_not_a_calm_head(head_baseline):
     assert pauses(replay(head_baseline, head(10, gain=0))) == {Pause.FLAT}
+
+
+def test_unknown_motion_is_a_moving_scene_however_long_the_menu_lasted(baseline):
+    rows = np.concatenate([sway(70, seed=2), sway(60, seed=1, gain=1.7, start=70)])
+    assert not replay(baseline, rows, ride=UNKNOWN).alerts
+    assert replay(baseline, sway(30, seed=1, gain=3), ride=UNKNOWN).alerts
+
+
+def test_one_glitched_row_of_motion_delays_no_alert(baseline):
+    rows, still = sway(30, seed=1, gain=3), motion(30, accel=0)
+    still[20, 1] = 1e6
+    assert replay(baseline, rows, motion=still).alerts == replay(baseline, rows).alerts
+    strength = Strength()
+    assert {strength.push(row[None]) for row in still} == {0}
+    assert [strength.push(row[None]) for row in still[:3] + [0, 2, 0, 0, 0, 0, 0]] == [0, 2, 2]
+
+
+@pytest.mark.parametrize("seconds", [15, 40])
+@pytest.mark.parametrize("ride", [0, UNKNOWN])
+def test_sway_that_the_wearer_feels_fine_with_does_not_count_but_more_does(baseline, seconds, ride):
+    monitor = Monitor(baseline)
+    monitor.push(sway(seconds, seed=1, gain=4), ride=ride)
+    assert (monitor.level, monitor.excused) == ("alert", False)
+    monitor.well()
+    assert {r.level for r in monitor.push(sway(120, seed=2, gain=4, start=50), ride=ride)} == {"normal"}
+    assert monitor.excused
+    pardoned = monitor.state()
+    monitor.push(sway(18, seed=3, gain=10, start=171), ride=ride)
+    assert monitor.level == "alert"
+    monitor.restore(pardoned)
+    monitor.unpardon()
+    monitor.push(sway(15, seed=3, gain=4, start=190), ride=ride)
+    assert (monitor.level, monitor.excused) == ("alert", False)
+
+
+def test_calm_sway_needs_no_excuse(baseline):
+    monitor = Monitor(baseline)
+    monitor.push(sway(20, seed=1, gain=3))
+    monitor.well()
+    monitor.push(sway(40, seed=2, start=20))
+    assert not monitor.excused
+
+
+def test_a_restored_monitor_goes_on_as_the_first_would(baseline):
+    first, second = Monitor(baseline), Monitor(baseline)
+    first.push(sway(70, seed=1, gain=1.5), ride=1)
+    first.well()
+    first.push(sway(15, seed=2, gain=5, start=70), ride=1)
+    second.restore(json.loads(json.dumps(first.state(), allow_nan=False)))
+    assert second.level == "alert"
+    later = sway(30, seed=3, gain=2, start=90)
+    assert second.push(later, ride=1) == first.push(later, ride=1)
+
+
+@pytest.mark.parametrize(("expires", "level"), [(True, "normal"), (False, "alert")])
+def test_evidence_expires_with_sample_time_unless_the_caller_keeps_the_clock(baseline, expires, level):
+    monitor = Monitor(baseline, expires=expires)
+    monitor.push(sway(20, seed=1, gain=3))
+    assert monitor.push(sway(3, seed=2, start=200))[0].level == level

@@ -1,0 +1,45 @@
+"""Running an exported autoencoder, without PyTorch."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from .types import Model
+
+WEIGHTS = Path(__file__).with_name("weights")
+
+Floats = NDArray[np.float32]
+Weights = dict[str, Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Autoencoder:
+    """A model's graph with one set of weights. Any number of baselines may share it."""
+
+    model: Model
+    weights: Weights
+
+    def rebuild(self, inputs: Floats) -> Floats:
+        """The reconstruction of each window."""
+        rebuilt: Floats = self._session.run(["rebuilt"], {"windows": inputs})[0]
+        return rebuilt
+
+    def matches(self, weights: Weights) -> bool:
+        """Whether these are its own weights."""
+        return weights.keys() == self.weights.keys() and all(
+            np.array_equal(weights[name], own) for name, own in self.weights.items()
+        )
+
+    @cached_property
+    def _session(self) -> onnxruntime.InferenceSession:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # the other cores are the game's
+        options.enable_cpu_mem_arena = False
+        # The shipped graph is the PyTorch model exported without weights; these fill it.
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in self.weights.values()]
+        options.add_external_initializers(list(self.weights), values)
+        return onnxruntime.InferenceSession((WEIGHTS / f"{self.model}.onnx").read_bytes(), options)

@@ -1,0 +1,47 @@
+"""Gradient descent that gives the same weights every time."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import torch
+from torch import Tensor, nn
+from torch.optim.adam import adam
+
+from sealegs.detector.runtime import Weights
+
+
+def train(network: nn.Module, batch: Callable[[], Tensor], rates: list[float], *, robust: bool) -> Iterator[float]:
+    """Take one Adam step at each learning rate, yielding its loss. `robust` keeps bursts from dominating."""
+    parameters: list[Tensor] = list(network.parameters())
+    means, squares = ([torch.zeros_like(parameter) for parameter in parameters] for _ in range(2))
+    counts = [torch.tensor(0.0) for _ in parameters]
+    for rate in rates:
+        network.train()
+        windows = batch()
+        errors = ((network(windows) - windows) ** 2).mean(dim=(1, 2))
+        gradients = list(torch.autograd.grad((errors + 0.02).log().mean() if robust else errors.mean(), parameters))
+        with torch.no_grad():
+            # The functional form, because building torch.optim.Adam imports the compiler, which takes 1 s.
+            adam(
+                parameters, gradients, means, squares, [], counts,
+                amsgrad=False, beta1=0.9, beta2=0.999, lr=rate, weight_decay=0.0, eps=1e-8, maximize=False,
+            )  # fmt: skip
+        yield errors.mean().item()
+
+
+def weights_of(network: nn.Module) -> Weights:
+    """The network's weights as NumPy arrays."""
+    return {name: tensor.numpy().copy() for name, tensor in network.state_dict().items()}
+
+
+@contextmanager
+def reproducible() -> Iterator[None]:
+    """Seed PyTorch and use one thread, which is fastest at this size; then restore the caller's state."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(0)
+            yield
+    finally:
+        torch.set_num_threads(threads)

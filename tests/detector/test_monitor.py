@@ -155,21 +155,21 @@ def test_one_glitched_row_of_motion_delays_no_alert(baseline):
     assert [strength.push(row[None]) for row in still[:3] + [0, 2, 0, 0, 0, 0, 0]] == [0, 2, 2]
 
 
-@pytest.mark.parametrize("seconds", [15, 40])
+@pytest.mark.parametrize("seconds", [20, 40])
 @pytest.mark.parametrize("ride", [0, UNKNOWN])
 def test_sway_that_the_wearer_feels_fine_with_does_not_count_but_more_does(baseline, seconds, ride):
     monitor = Monitor(baseline)
-    monitor.push(sway(seconds, seed=1, gain=4), ride=ride)
+    monitor.push(sway(seconds, seed=1, gain=3), ride=ride)
     assert (monitor.level, monitor.excused) == ("alert", False)
     monitor.well()
-    assert {r.level for r in monitor.push(sway(120, seed=2, gain=4, start=50), ride=ride)} == {"normal"}
+    assert {r.level for r in monitor.push(sway(120, seed=2, gain=3, start=50), ride=ride)} == {"normal"}
     assert monitor.excused
     pardoned = monitor.state()
-    monitor.push(sway(18, seed=3, gain=10, start=171), ride=ride)
+    monitor.push(sway(25, seed=3, gain=6, start=171), ride=ride)
     assert monitor.level == "alert"
     monitor.restore(pardoned)
     monitor.unpardon()
-    monitor.push(sway(15, seed=3, gain=4, start=190), ride=ride)
+    monitor.push(sway(25, seed=3, gain=3, start=200), ride=ride)
     assert (monitor.level, monitor.excused) == ("alert", False)
 
 

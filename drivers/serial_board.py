@@ -55,7 +55,10 @@ class SerialBoard(Source):
         try:
             return serial.Serial(self._port, self._baud, timeout=0.2, exclusive=True)
         except serial.SerialException as error:
-            # On Windows pyserial sets no errno, and a port in use shows as a PermissionError in the text.
+            # On Windows pyserial sets no errno, and the text has a PermissionError that ends with the system's code.
+            if str(error).endswith(", 31)"):
+                advice = "plug it in again, try another cable or socket, or change its USB serial driver"
+                raise InputError(f"The device on {self._port} is not working: {advice}") from None
             if error.errno in (errno.EAGAIN, errno.EBUSY) or "PermissionError" in str(error):
                 raise InputError(f"{self._port} is in use: close the other program, such as a serial monitor") from None
             if error.errno == errno.EACCES:

@@ -1,5 +1,6 @@
 """The Wii Balance Board, over Bluetooth HID."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import closing
 from threading import Event
@@ -78,30 +79,51 @@ class WiiProtocol:
             self.outgoing += [STREAM, ASK_STATUS]
 
 
+def _hidapi() -> Any:
+    # On Linux its `hid` module goes through libusb, which sees no Bluetooth device.
+    return extra("hidraw" if sys.platform == "linux" else "hid", "wii")
+
+
 def wii_boards() -> list[dict[str, Any]]:
     """The connected ones, as hidapi lists them."""
-    devices = extra("hid", "wii").enumerate(VENDOR, PRODUCT)
+    devices = _hidapi().enumerate(VENDOR, PRODUCT)
     return [device for device in devices if "RVL-CNT" not in (device["product_string"] or "")]
 
 
 class WiiBoard(Source):
-    """The first board that is connected, or the one with this serial number. It sends no time, so arrival is used."""
+    """The first board that answers, or the one with this serial number. It sends no time, so arrival is used."""
 
     signal = "board"
 
     def __init__(self, serial_number: str = "") -> None:
         self.name = "wii"
-        self._hid, self._serial_number = extra("hid", "wii"), serial_number.lower()
+        self._hid, self._serial_number = _hidapi(), serial_number.lower()
 
     def stream(self, stop: Event) -> Iterator[Update]:
         found = [each for each in wii_boards() if self._serial_number in ("", (each["serial_number"] or "").lower())]
-        if not found:
-            raise InputError("No Wii Balance Board is connected: pair it, and press its power button")
+        problems = []
+        for each in found:  # a remote may be listed under no name, and a board that is off may still be listed
+            streamed = False
+            try:
+                for batch in self._listen(each["path"], stop):
+                    streamed |= bool(len(batch.rows))
+                    yield batch
+                return
+            except InputError as error:
+                if streamed:  # another board would have another person on it
+                    raise
+                problems.append(str(error))
+        raise InputError(
+            ". ".join(dict.fromkeys(problems))
+            or "No Wii Balance Board is connected: pair it, and press its power button"
+        )
+
+    def _listen(self, path: bytes, stop: Event) -> Iterator[Batch]:
         protocol, heard_s = WiiProtocol(), perf_counter()
         asked_s = heard_s
         with closing(self._hid.device()) as device:
             try:
-                device.open_path(found[0]["path"])
+                device.open_path(path)
                 while not stop.is_set():
                     while protocol.outgoing:
                         device.write(protocol.outgoing.pop(0).ljust(22, b"\0"))  # Windows takes only whole reports

@@ -4,6 +4,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+import serial
 
 from sealegs.detector import Monitor
 from sealegs.detector.windows import Pause
@@ -70,6 +71,22 @@ def test_endless_bytes_take_bounded_memory():
 def test_a_second_program_is_told_that_the_port_is_in_use(board):
     with open_updates(board), closing(SerialBoard(str(board.port)).updates(threading.Event())) as second:
         assert "in use" in next_fault(second)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("could not open port 'COM3': PermissionError(13, 'Zugriff verweigert', None, 5)", "in use"),
+        ("Cannot configure port. Original message: PermissionError(13, 'Ein Gerät ...', None, 31)", "not working"),
+    ],
+)
+def test_on_windows_a_failing_device_is_not_called_in_use(monkeypatch, text, cause):
+    def refuse(*_, **__):
+        raise serial.SerialException(text)
+
+    monkeypatch.setattr(serial, "Serial", refuse)
+    with closing(SerialBoard("COM3").updates(threading.Event())) as updates:
+        assert cause in next_fault(updates)
 
 
 def test_it_reports_unplugging_and_resumes(board):

@@ -2,6 +2,7 @@ import sys
 import threading
 from collections import deque
 from contextlib import suppress
+from importlib import import_module
 from types import SimpleNamespace
 
 import numpy as np
@@ -15,6 +16,7 @@ from sealegs.drivers.spec import open_source
 from sealegs.drivers.wii import WiiProtocol
 from support.signals import corner_loads, sway
 
+MODULE = "hidraw" if sys.platform == "linux" else "hid"
 POINTS = np.array([[10342, 5350, 8796, 15918]]) + [[0], [1700], [3500]]
 
 
@@ -62,9 +64,10 @@ class Emulator:
 
 @pytest.fixture
 def updates(monkeypatch):
-    def start(emulator):
-        listed = [{"path": b"1", "serial_number": "AB", "product_string": "Nintendo RVL-WBC-01"}] * bool(emulator)
-        monkeypatch.setitem(sys.modules, "hid", SimpleNamespace(enumerate=lambda *_: listed, device=lambda: emulator))
+    def start(*emulators):
+        listed = [{"path": b"1", "serial_number": "AB", "product_string": ""}] * len(emulators)
+        hidapi = SimpleNamespace(enumerate=lambda *_: listed, device=iter(emulators).__next__)
+        monkeypatch.setitem(sys.modules, MODULE, hidapi)
         found = []
         for update in open_source("wii").updates(threading.Event()):
             if isinstance(update, Fault):
@@ -91,12 +94,19 @@ def test_an_empty_board_has_no_position_and_a_spike_is_dropped(updates):
 
 def test_a_remote_or_no_device_is_named(updates):
     assert "not a balance board" in updates(Emulator([], identity="0000A4200000"))[1]
-    assert "pair it" in updates(None)[1]
+    assert "pair it" in updates()[1]
+
+
+def test_a_board_is_found_behind_a_remote_and_a_lost_one_is_not_swapped_for_another(updates):
+    remote, board, other = Emulator([], identity="0000A4200000"), Emulator([[20] * 4] * 3), Emulator([[10] * 4])
+    batches, fault = updates(remote, board, other)
+    assert np.concatenate([batch.rows for batch in batches])[:, 3] == pytest.approx([80] * 3, abs=0.1)
+    assert remote.closed
+    assert "is it on" in fault
 
 
 def test_the_real_library_has_what_the_driver_calls():
-    import hid
-
+    hid = import_module(MODULE)
     assert all(hasattr(hid.device, name) for name in ("open_path", "write", "read", "close"))
 
 

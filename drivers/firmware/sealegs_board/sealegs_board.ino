@@ -5,6 +5,16 @@ const uint8_t CLOCK_PIN = 2;  // shared, so that all four are read at once
 const uint8_t DATA_PINS[] = {3, 4, 5, 6};
 const uint8_t CELLS = sizeof DATA_PINS;
 const unsigned long PATIENCE_MS = 1000;
+const unsigned long SLOWEST_US = 200000;
+const unsigned long GUARD_US = 1500;  // twice what a read takes on an Uno
+
+// Each chip converts on its own oscillator, and a conversion that ends during a read garbles it.
+// So the times of each chip's conversions are followed, and a read waits until none is due.
+struct Pace {
+  bool ready = false;
+  unsigned long convertedUs = 0;
+  unsigned long periodUs = SLOWEST_US;
+} paces[CELLS];
 
 unsigned long lastLineMs = 0;
 
@@ -16,11 +26,33 @@ void setup() {
   for (uint8_t pin : DATA_PINS) pinMode(pin, INPUT_PULLUP);
 }
 
-// The first cell without a finished conversion, or CELLS if all have one.
+// A data line falls when its chip has finished a conversion.
+void watch() {
+  const unsigned long nowUs = micros();
+  for (uint8_t cell = 0; cell < CELLS; cell++) {
+    Pace &pace = paces[cell];
+    const bool ready = digitalRead(DATA_PINS[cell]) == LOW;
+    if (ready && !pace.ready) {
+      const unsigned long sinceUs = nowUs - pace.convertedUs;
+      // A much longer time spans a conversion that was not seen.
+      if (pace.convertedUs && sinceUs > 4 * GUARD_US && sinceUs < pace.periodUs * 3 / 2) pace.periodUs = sinceUs;
+      pace.convertedUs = nowUs;
+    }
+    pace.ready = ready;
+  }
+}
+
+// The first cell that has no finished conversion or is about to end another, or CELLS if all can be read.
 uint8_t waitingFor() {
-  uint8_t cell = 0;
-  while (cell < CELLS && digitalRead(DATA_PINS[cell]) == LOW) cell++;
-  return cell;
+  for (uint8_t cell = 0; cell < CELLS; cell++) {
+    if (!paces[cell].ready) return cell;
+  }
+  const unsigned long nowUs = micros();
+  for (uint8_t cell = 0; cell < CELLS; cell++) {
+    const unsigned long ageUs = nowUs - paces[cell].convertedUs;
+    if (ageUs > GUARD_US && (ageUs + GUARD_US) % paces[cell].periodUs < GUARD_US * 3 / 2) return cell;
+  }
+  return CELLS;
 }
 
 void pulse() {
@@ -33,12 +65,14 @@ void pulse() {
 }
 
 void loop() {
+  watch();
   const uint8_t late = waitingFor();
   if (late < CELLS) {
     if (millis() - lastLineMs > PATIENCE_MS) {
       lastLineMs = millis();
       Serial.print(F("No answer from cell "));
       Serial.println(late + 1);
+      paces[late] = Pace();
     }
     return;
   }
@@ -51,8 +85,10 @@ void loop() {
   }
   pulse();  // a 25th pulse selects channel A at gain 128
 
+  watch();
   Serial.print(lastLineMs);
   for (int32_t count : counts) {
+    watch();  // printing is slow
     Serial.print(',');
     Serial.print(count < 0x800000L ? count : count - 0x1000000L);  // 24-bit two's complement
   }

@@ -67,6 +67,7 @@ class Description(BaseModel):
 
     def read(self, lines: list[bytes]) -> Array:
         """The fields of the lines that match, whatever their spacing and letter case."""
+        lines = lines if "," in self.line else [line.replace(b",", b".") for line in lines]  # decimal commas
         found = [list(map(float, match.groups())) for match in map(self._pattern.fullmatch, lines) if match]
         return np.array(found).reshape(-1, len(self.fields))
 

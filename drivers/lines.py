@@ -6,6 +6,7 @@ from sealegs.detector.types import EMPTY_KG, RATE_HZ
 
 from .description import Decoder, Description
 from .source import Batch
+from .stamps import Spreader
 
 LONGEST_LINE = 256
 LINES_TO_SWITCH = 3
@@ -24,8 +25,20 @@ class LineSplitter:
         return [line if len(line) <= LONGEST_LINE else b"?" for line in lines if line]
 
 
+def _fields(line: bytes) -> tuple[bytes, list[float]]:
+    """The first separator that leaves only numbers, and those."""
+    for separator in (b",", b";", b"\t"):
+        try:
+            return separator, [float(field.replace(b",", b".")) for field in line.rstrip(b"; \t").split(separator)]
+        except ValueError:
+            continue
+    return b"", []
+
+
 class LineParser:
     """Reads a description's lines, or else `time_ms,lr_mm,fb_mm[,weight_kg]`, or `lr_mm,fb_mm` at 40 Hz.
+
+    Tabs or semicolons may stand for the commas, and a comma may then be the decimal mark.
 
     Attributes:
         unread: Bytes since the last good line. Many of them mean a wrong baud rate or format.
@@ -35,8 +48,9 @@ class LineParser:
     def __init__(self, description: Description | None = None) -> None:
         self._described = description and (description, Decoder(description))
         self._splitter = LineSplitter()
-        self._width: int | None = None
-        self._odd: list[list[float]] = []
+        self._spreader = Spreader()
+        self._form: tuple[bytes, int] | None = None
+        self._odd: list[tuple[bytes, list[float]]] = []
         self._count = 0
         self._last_s = 0.0
         self.unread = 0
@@ -45,29 +59,27 @@ class LineParser:
     def feed(self, data: bytes) -> Batch:
         """Return the samples that `data` completes. Any other line is dropped and counted."""
         lines = self._splitter.feed(data)
-        offered = len(lines) + len(self._odd)
+        offered = len(lines) + len(self._odd) + self._spreader.held
         if self._described:
             rows = self._described[1].decode(self._described[0].read(lines))
         else:
             plain = [self._row(values) for line in lines for values in self._settle(line)]
             rows = np.array(plain).reshape(-1, 4)
-        if len(rows):
-            self.step_s, self._last_s = abs(float(rows[-1, 0]) - self._last_s) / len(rows), float(rows[-1, 0])
         self.unread = 0 if len(rows) else self.unread + len(data)
-        return Batch("board", rows, offered - len(rows) - len(self._odd))
+        if len(rows := self._spreader.push(rows)):
+            self.step_s, self._last_s = abs(float(rows[-1, 0]) - self._last_s) / len(rows), float(rows[-1, 0])
+        return Batch("board", rows, offered - len(rows) - len(self._odd) - self._spreader.held)
 
     def _settle(self, line: bytes) -> list[list[float]]:
-        try:
-            values = [float(field) for field in line.split(b",")]
-        except ValueError:
-            return []
+        separator, values = _fields(line)
         if not 2 <= len(values) <= 4:
             return []
-        # A line that lost a comma looks like another format, so it takes several in a row to switch.
-        self._odd = [*(odd for odd in self._odd if len(odd) == len(values)), values]
-        if self._width not in (None, len(values)) and len(self._odd) < LINES_TO_SWITCH:
+        # A line that lost a separator looks like another format, so it takes several in a row to switch.
+        form = separator, len(values)
+        self._odd = [*(odd for odd in self._odd if (odd[0], len(odd[1])) == form), (separator, values)]
+        if self._form not in (None, form) and len(self._odd) < LINES_TO_SWITCH:
             return []
-        settled, self._odd, self._width = self._odd, [], len(values)
+        settled, self._odd, self._form = [values for _, values in self._odd], [], form
         return settled
 
     def _row(self, values: list[float]) -> list[float]:

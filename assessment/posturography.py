@@ -1,12 +1,16 @@
 """The standard measures of quiet standing, as Santos and Duarte (2016) compute them."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
 from sealegs.detector.grid import LONGEST_GAP_S
 from sealegs.detector.timeline import Timeline
 from sealegs.detector.types import EMPTY_KG, Array, InputError
+
+LONGEST_EXACT = 2**21  # samples in a segment of the spectrum
+BLOCK_ROWS = 2**15  # long recordings are worked through in blocks, to save memory
 
 
 @dataclass(frozen=True)
@@ -32,8 +36,12 @@ def stretches(rows: Array) -> tuple[list[Array], float]:
     Raises:
         InputError: There is under a second of them.
     """
-    rows = Timeline("board").push(rows)
-    rows = rows[~(rows[:, 3] < EMPTY_KG), :3]
+    timeline, kept, count = Timeline("board"), np.empty((len(rows), 3)), 0
+    for block in map(timeline.push, np.split(rows, range(BLOCK_ROWS, len(rows), BLOCK_ROWS))):
+        standing = block[~(block[:, 3] < EMPTY_KG), :3]
+        kept[count : count + len(standing)] = standing
+        count += len(standing)
+    rows = kept[:count]
     steps = np.diff(rows[:, 0])
     if len(rows) < 10 or steps[steps <= LONGEST_GAP_S].sum() < 1:
         raise InputError("there is under a second of someone on the board, at 3 samples a second or more")
@@ -61,14 +69,26 @@ def ellipse(points: Array) -> tuple[Array, float]:
     return np.cov(points.T), quantile * 2 * (n - 1) * (n + 1) / (n * (n - 2))
 
 
+def _welch(points: Array, rate_hz: float) -> tuple[Array, Array]:
+    """Frequencies, and each axis's power up to a factor: half-length segments, a Hann window, half overlap."""
+    size = max(2, len(points) // 2)
+    # A length with a large prime factor takes several times the memory, and on so fine a grid padding does no harm.
+    smooth = (2**a * 3**b * 5**c * 7**d for a, b, c, d in product(range(30), range(9), range(7), range(4)))
+    padded = size if size <= LONGEST_EXACT else min(length for length in smooth if length >= size)
+    window, power = np.hanning(size + 1)[:-1], np.zeros((padded // 2 + 1, 2))
+    for start in range(0, len(points) - size + 1, size - size // 2):
+        for axis, segment in enumerate(points[start : start + size].T):
+            power[:, axis] += np.abs(np.fft.rfft((segment - segment.mean()) * window, padded)) ** 2
+    power[1 : (padded + 1) // 2] *= 2  # each of these also stands for its negative frequency
+    return np.arange(len(power), dtype=np.float64) * (rate_hz / padded), power
+
+
 def measure(parts: list[Array], rate_hz: float) -> Measures:
     """Measure what `stretches` returned. The frequency is the longest stretch's."""
-    from scipy.signal import welch
-
-    points, longest = np.concatenate(parts)[:, 1:], max(parts, key=len)[:, 1:]
+    points = (np.concatenate(parts) if len(parts) > 1 else parts[0])[:, 1:]
     covariance, factor = ellipse(points)
-    path_mm = sum(np.hypot(*np.diff(part[:, 1:], axis=0).T).sum() for part in parts)
-    hz, power = welch(longest, rate_hz, nperseg=max(2, len(longest) // 2), axis=0)
+    path_mm = sum(np.hypot(np.diff(part[:, 1]), np.diff(part[:, 2])).sum() for part in parts)
+    hz, power = _welch(max(parts, key=len)[:, 1:], rate_hz)
     if not power.any():
         raise InputError("the position never changes")
     means = np.trapezoid(hz[:, None] * power, axis=0) / np.maximum(np.trapezoid(power, axis=0), 1e-300)

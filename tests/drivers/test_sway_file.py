@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.signal import welch
 
 from sealegs.assessment.posturography import measure, stretches
 from sealegs.detector import InputError
@@ -126,6 +127,14 @@ def test_other_labs_exports(name, options, rate_hz, first):
 
 def test_raw_volts_are_refused_with_the_reason():
     assert "Raw amplifier channels" in sealegs("sway", shared("board-files/kistler-raw-volts.txt"), expect=2)
+
+
+@pytest.mark.parametrize("count", [401, 402, 403, 404])
+def test_the_mean_frequency_is_that_of_scipys_spectrum(count):
+    rows = sway(11)[:count]
+    hz, power = welch(rows[:, 1:3], 40, nperseg=count // 2, axis=0)
+    means = np.trapezoid(hz[:, None] * power, axis=0) / np.trapezoid(power, axis=0)
+    assert measure(*stretches(rows)).mean_frequency_hz == pytest.approx(np.average(means, weights=power.sum(axis=0)))
 
 
 def test_the_path_does_not_cross_a_gap():

@@ -1,77 +1,68 @@
-"""A spreadsheet of SSQ answers, one row a person."""
+"""The filled-in SSQs in a spreadsheet."""
 
 import re
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 from sealegs.detector.types import InputError, located
-from sealegs.drivers.table import read_cells
+from sealegs.drivers.cells import column_name
+from sealegs.drivers.table import find_sheet
 
-from .questionnaire import ANSWERS, ITEMS, read_answers
+from .form import Form, find_header
+from .form_headings import split_when
+from .questionnaire import ITEMS, Scores, parse_answer, read_answers
 
-# How each item is worded in the forms that labs use, without spaces or punctuation.
-_WORDINGS = (
-    "discomfort", "fatigue", "headache", "eyestrain", "focus", "saliva", "sweat", "nausea", "concentrat",
-    "fullness", "blur", "dizz.*open", "dizz.*closed", "vertigo", "stomach", "burp",
-)  # fmt: skip
+_SCORES = {field.name for field in fields(Scores)}
 
 
-def read_sheet(path: Path, *, first: int | None = None) -> list[tuple[str, list[int]]]:
-    """Each row's id and ratings. `first` is the number that means "none", where the sheet cannot show it.
+@dataclass(frozen=True)
+class Response:
+    """One filled-in SSQ.
+
+    Attributes:
+        when: `before`, `after`, the file's own word, or empty if it does not say.
+        others: The row's other cells, such as its condition, by column name.
+    """
+
+    id: str
+    when: str
+    ratings: list[int]
+    others: dict[str, str]
+
+
+def read_sheet(path: Path, *, first: int | None = None, sheet: str | None = None) -> list[Response]:
+    """Every SSQ in a file. `first` is the number that means "none", where the answers cannot show it.
 
     Raises:
         InputError: The message names the row and the item, or the option to give.
     """
-    rows = read_cells(path)
-    start = next((place for place, (_, cells) in enumerate(rows) if _is_answers(cells)), None)
-    if start is None:
-        raise InputError(f"{path} has no row of {len(ITEMS)} answers")
-    header = next((cells for _, cells in rows[:start][::-1] if sum(map(bool, cells)) >= len(ITEMS)), None)
-    body = [(line, cells) for line, cells in rows[start:] if cells != header]
-    id_column, columns = _columns(path, header, [cells for _, cells in body])
-    sheet = [
-        (line, [cells[index] if index < len(cells) else "" for index in (*columns, id_column or 0)])
-        for line, cells in body
-    ]
-    numbers = {int(cell[0]) for _, cells in sheet for cell in cells[:-1] if re.fullmatch(r"\d([.,]0+)?", cell)}
-    if (
-        first is None
-        and numbers
-        and 0 not in numbers
-        and not any(cell.lower() == ANSWERS[0] for _, cells in sheet for cell in cells)
-    ):
-        raise InputError(f"{path} has no 0, so it may be coded 1 to 4: give --first 1 if it is, or --first 0 if not")
-    results = []
-    for number, (line, (*answers, name)) in enumerate(sheet, 1):
-        name = str(number) if id_column is None else name
-        with located(f"{path}, row {line} (id {name[:40]})"):
-            results.append((name, read_answers(answers, first=first or 0)))
-    return results
+    if not (table := find_sheet(path, find_header, sheet)) or not (form := Form(table)).rows:
+        raise InputError(f"{path} has no row of {len(ITEMS)} answers, and no column that names each item")
+    if not form.sheets:
+        raise InputError(f"{path} must have an id and then {len(ITEMS)} answers, or a header that names each item")
+    columns, lowest = [at for at in form.others() if at != form.when], form.lowest(first)
+    person = form.person
+    if person is None:
+        before = min(map(min, form.sheets.values()))
+        person = next((at for at in columns if at < before and not re.search("(?i)time|date", form.names[at])), None)
+    others = _carried(form, [at for at in columns if at != person])
+    responses = []
+    for number, (line, cells) in enumerate(form.rows, 1):
+        name = str(number) if person is None else cells[person]
+        for when, answers in (form.answers(cells) or {"": [""] * len(ITEMS)}).items():
+            with located(f"{path}, row {line} (id {name[:40]}{when and ', '}{when})"):
+                if any(map(parse_answer, cells[len(form.names) :])):
+                    raise InputError("it has more cells than the header: put quotes around a cell that holds a comma")
+                ratings = read_answers(answers, first=lowest)
+            responses.append(Response(name, when, ratings, {key: cells[at] for key, at in others.items()}))
+    return responses
 
 
-def _is_answers(cells: list[str]) -> bool:
-    answers = [cell for cell in cells if re.match(rf"\d([.,]0+)?($|\s)|({'|'.join(ANSWERS)})$", cell.lower())]
-    numbered = [str(number) for number in range(1, len(ITEMS) + 1)]
-    return len(answers) >= len(ITEMS) / 2 and not set(numbered) <= {re.split(r"\D", cell)[0] for cell in cells}
-
-
-def _columns(path: Path, header: list[str] | None, body: list[list[str]]) -> tuple[int | None, list[int]]:
-    """The id's column, and each item's."""
-    plain = [re.sub(r"[\W_]", "", name.lower()) for name in header or []]
-    # By wording first, since a sheet may list the items in another order; then by number.
-    for patterns in (_WORDINGS, [rf"^[a-z]*0?{number}$" for number in range(1, len(ITEMS) + 1)]):
-        found = [[index for index, name in enumerate(plain) if re.search(pattern, name)] for pattern in patterns]
-        if all(found):
-            if twice := next((places for places in found if len(places) > 1), None):
-                raise InputError(f"{path} has both {plain[twice[0]]} and {plain[twice[1]]}: keep one sheet a row")
-            columns = [places[0] for places in found]
-            others = [index for index, name in enumerate(plain) if index not in columns and name]
-            named = [
-                index for index in others if re.fullmatch(r"(participant|subject|person)?(id|name|code)?", plain[index])
-            ]
-            return next(iter(named or others), None), columns
-    used = sorted({index for cells in body for index, cell in enumerate(cells) if cell})
-    if len(used) == len(ITEMS) + 1 and not (
-        header and sum(bool(re.search("|".join(_WORDINGS), name)) for name in plain) > 8
-    ):
-        return used[0], used[1:]
-    raise InputError(f"{path} must have an id and then {len(ITEMS)} answers, or a header that names each item")
+def _carried(form: Form, columns: list[int]) -> dict[str, int]:
+    """A name of its own for each column, less those that hold the file's own scores."""
+    named: dict[str, int] = {}
+    for at in columns:
+        name = column_name(form.names[at])
+        if split_when(form.names[at])[1].removeprefix("ssq_") not in _SCORES:
+            named[f"{name}_{at + 1}" if name in (*named, "", "id", "when") else name] = at
+    return dict(sorted(named.items()))

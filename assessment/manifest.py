@@ -1,81 +1,107 @@
 """A study as the user's own files, listed in a spreadsheet; and a simulated one to learn from."""
 
 import csv
-import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from sealegs.detector.types import Array, InputError, located
+from sealegs.detector.types import InputError, located
 from sealegs.drivers.simulator import SimulatedWearer
 from sealegs.drivers.sway_file import Layout, read_sway
-from sealegs.drivers.table import column_name, read_cells
 
-from .questionnaire import ITEMS, score
+from .form_headings import WHENS
+from .listing import Entry, Listing
+from .questionnaire import ITEMS, read_answers, score
 from .study import FACTS, SCALES, Visit
 
-REQUIRED = ("participant", "sway_before", "sway_after", "ssq_before", "ssq_after")
-_WORST = score([3] * len(ITEMS))
-_HIGHEST = {f"{name}_{part}": getattr(_WORST, name, _WORST.total) for name in SCALES for part in ("before", "after")}
+_MEASURES = ("sway", *SCALES)
+_RESULTS = {*FACTS, *_MEASURES, *(f"{name}_{part}" for name in _MEASURES for part in (*WHENS, "change"))}
+_LABELS = ("visit", "condition", "group", "ending", "simulated")
 
 
-def read_manifest(path: Path, layout: Layout) -> list[Visit]:
-    """Every visit, with its files read. Paths are relative to the manifest.
+def read_manifest(path: Path, layout: Layout, *, first: int | None = None) -> list[Visit]:
+    """Every visit, with whatever the manifest has of it, and its files read.
+
+    A row is a visit, or its part before or after VR. A score that says neither is from after. `first` is the
+    number that means "none" in the SSQ's answers, where they cannot show it.
 
     Raises:
-        InputError: The message names the row.
+        InputError: The message names the line.
     """
-    rows = read_cells(path)
-    headings = [list(map(column_name, cells)) for _, cells in rows]
-    start = next((place for place, names in enumerate(headings) if set(REQUIRED) <= set(names)), None)
-    if start is None:
-        raise InputError(f"{path} needs a header with the columns {', '.join(REQUIRED)}")
-    names = headings[start]
-    visits: list[Visit] = []
-    if twice := [name for name in names if name and names.count(name) > 1]:
-        raise InputError(f"{path} has two {twice[0]} columns")
-    spellings: dict[str, str] = {}  # P01 and p01 are one person, or they would sit on both sides of a split
-    for (line, cells), plain in zip(rows[start + 1 :], headings[start + 1 :], strict=True):
-        if plain == names:
-            continue
-        with located(f"{path}, row {line}"):
-            if any(cells[len(names) :]):
-                raise InputError("it has more cells than the header")
-            row = dict.fromkeys(names, "") | dict(zip(names, cells, strict=False))
-            row |= {
-                key: spellings.setdefault(f"{key} {row[key].casefold()}", row[key])
-                for key in ("participant", "condition")
-                if key in row
-            }
-            visits.append(_visit(row, str(len(visits) + 1), path.parent, layout))
-    return visits
+    listing = Listing(path, [*_RESULTS, *_LABELS], layout.sheet)
+    if not listing.form.sheets and not _RESULTS & {*listing.names}:
+        raise InputError(f"{path} has no results: add the SSQ's answers, or a column such as ssq_after or sway_after")
+    lowest, visits = listing.form.lowest(first), list[Visit]()
+    halves: dict[str, list[tuple[int, str]]] = {}  # each person's visits that wait for their other row
+    for entry in listing.entries:
+        condition = listing.spelled("condition", entry.cells.get("condition", entry.cells.get("group", "")))
+        with located(entry.where):
+            visit = _visit(entry, condition, lowest, replace(layout, sheet=None))
+        waiting = halves.setdefault(visit.participant, [])
+        if other := next((half for half in waiting[::-1] if _pairs(visits[half[0]], half[1], visit, entry.when)), None):
+            waiting.remove(other)
+            visits[other[0]] = _joined(visits[other[0]], visit)
+        else:
+            waiting += [(len(visits), entry.when)] * bool(entry.when)
+            visits.append(visit)
+    return [
+        replace(
+            visit,
+            id=visit.id or str(number),
+            condition=visit.condition or "unnamed",
+            ending=visit.ending or "completed",
+        )
+        for number, visit in enumerate(visits, 1)
+    ]
 
 
-def _visit(row: dict[str, str], number: str, folder: Path, layout: Layout) -> Visit:
-    def sway(name: str) -> Array | None:
-        return read_sway(folder / row[name].replace("\\", "/"), layout) if row[name] else None
-
-    if not row["participant"] or not any(row[name] for name in REQUIRED[1:]):
-        raise InputError("it needs a participant, and a file or a score")
-    numbers = {}
-    for name in (name for name in (*_HIGHEST, *FACTS) if row.get(name, "").lower() not in ("", "na", "n/a")):
-        highest = _HIGHEST.get(name, 1e6)
-        if (
-            not re.fullmatch(r"\d+([.,]\d*)?([eE][-+]?\d+)?", row[name])
-            or (value := float(row[name].replace(",", "."))) > highest + 0.01
-        ):
-            raise InputError(f"{name} is {row[name][:30]!r}, and must be a number from 0 to {highest:g}")
-        numbers[name] = value
+def _visit(entry: Entry, condition: str, lowest: int, layout: Layout) -> Visit:
+    if entry.flaw:
+        raise InputError(entry.flaw)
+    if other := {entry.when, *entry.answers} - {"", *WHENS}:
+        raise InputError(f"{other.pop()[:40]!r} is neither before nor after: keep those two, and a row for each visit")
+    unsaid = entry.when or "after"
+    numbers = {name: entry.number(name) for name in FACTS}
+    for name, highest in _scales([3] * len(ITEMS)).items():
+        numbers[f"{name}_change"] = entry.number(f"{name}_change", -highest, highest)
+        for part in WHENS:
+            column = name if part == unsaid and f"{name}_{part}" not in entry.cells else f"{name}_{part}"
+            numbers[f"{name}_{part}"] = entry.number(column, 0, highest + 0.01)
+    for when, answers in entry.answers.items():
+        scored = _scales(read_answers(answers, first=lowest))
+        numbers |= {f"{name}_{when or unsaid}": value for name, value in scored.items()}
+    files = (entry.file(f"sway_{part}") or (entry.file("sway") if part == unsaid else None) for part in WHENS)
+    before, after = (read_sway(file, layout) if file else None for file in files)
     return Visit(
-        id=row.get("visit") or number,
-        participant=row["participant"],
-        condition=row.get("condition") or "unnamed",
-        ending=row.get("ending", "").lower() or "completed",
-        before=sway("sway_before"),
-        after=sway("sway_after"),
-        numbers=numbers,
-        simulated=row.get("simulated", "").lower() in ("yes", "true", "1"),
+        id=entry.cells.get("visit", ""),
+        participant=entry.person,
+        condition=condition,
+        ending=entry.cells.get("ending", "").lower(),
+        before=before,
+        after=after,
+        numbers={name: value for name, value in numbers.items() if value is not None},
+        simulated=entry.cells.get("simulated", "").lower() in ("yes", "true", "1"),
     )
+
+
+def _scales(ratings: list[int]) -> dict[str, float]:
+    scores = score(ratings)
+    return {name: getattr(scores, name, scores.total) for name in SCALES}
+
+
+def _pairs(one: Visit, its_when: str, other: Visit, when: str) -> bool:
+    labels = ((one.id, other.id), (one.condition, other.condition))
+    return {its_when, when} == set(WHENS) and all(a == b or not (a and b) for a, b in labels)
+
+
+def _joined(one: Visit, other: Visit) -> Visit:
+    labels = {name: getattr(other, name) or getattr(one, name) for name in ("id", "condition", "ending", "simulated")}
+    before, after = (
+        one.before if other.before is None else other.before,
+        one.after if other.after is None else other.after,
+    )
+    return replace(one, **labels, before=before, after=after, numbers=one.numbers | other.numbers)
 
 
 def write_example(folder: Path, *, people: int = 11, seed: int = 0) -> Path:
@@ -96,8 +122,8 @@ def write_example(folder: Path, *, people: int = 11, seed: int = 0) -> Path:
                 np.savetxt(
                     folder / row[f"sway_{part}"], sway[:, :3], "%.3f", ",", header="time_s,lr_mm,fb_mm", comments=""
                 )
-                scores = score(random.binomial(3, 0.02 + 0.4 * level, len(ITEMS)).tolist())
-                row |= {f"{name}_{part}": str(getattr(scores, name, scores.total)) for name in SCALES}
+                scores = _scales(random.binomial(3, 0.02 + 0.4 * level, len(ITEMS)).tolist())
+                row |= {f"{name}_{part}": str(value) for name, value in scores.items()}
             rows.append(row)
     with (folder / "manifest.csv").open("w", newline="") as file:
         writer = csv.DictWriter(file, rows[0])

@@ -1,7 +1,9 @@
 """The Simulator Sickness Questionnaire (Kennedy et al. 1993), and the VRSQ (Kim et al. 2018) from the same answers."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sealegs.detector.types import InputError
 
@@ -11,6 +13,8 @@ ITEMS = (
     "dizzy, eyes closed", "vertigo", "stomach awareness", "burping",
 )  # fmt: skip
 ANSWERS = ("none", "slight", "moderate", "severe")
+_WORDS = ("none|no|not at all|absent", "slight(?:ly)?|mild(?:ly)?", "moderate(?:ly)?", "severe(?:ly)?")
+_WORD = re.compile("|".join(f"({words})" for words in _WORDS))
 
 # Each subscale's weight and items, numbered from 1.
 SUBSCALES = {
@@ -44,26 +48,33 @@ def score(ratings: Sequence[float]) -> Scores:
     return Scores(*(round(value, 2) for value in values))
 
 
+@lru_cache(maxsize=1024)
+def parse_answer(text: str) -> tuple[int | None, int | None] | None:
+    """The number, and the word's rating, in `2`, `slight`, `1 - Slight` or `None (0)`. None if it is no answer."""
+    parts = re.fullmatch(r"(\D*?)(?:(\d)(?:[.,]0+)?(?:e\+00)?(\D*))?", text[:60].lower())
+    if not parts or (parts[1].endswith(("-", "−", ".", ",")) and not re.search("[a-z]", parts[1])):
+        return None
+    word = _WORD.fullmatch(words := re.sub(r"[\W_]+", " ", f"{parts[1]} {parts[3] or ''}").strip())
+    if not word and (words or not parts[2] or f"{parts[1]}{parts[3]}".strip(" .")):
+        return None
+    return int(parts[2]) if parts[2] else None, (word.lastindex or 0) - 1 if word else None
+
+
 def read_answers(answers: Sequence[object], *, first: int = 0) -> list[int]:
-    """Ratings from 16 answers, each one of the four numbers from `first`, or one of `ANSWERS`.
+    """Ratings from 16 answers, each one of the four numbers from `first`, one of `ANSWERS`, or both.
 
     Raises:
         InputError: One is missing or out of range; the message names the item.
     """
     if len(answers) != len(ITEMS):
         raise InputError(f"there are {len(answers)} answers, and the SSQ has {len(ITEMS)}")
-    known = {
-        form: rating
-        for rating, word in enumerate(ANSWERS)
-        for form in (
-            word,
-            *(f"{rating + first}{end}" for end in ("", ".0", ",0", ".00", ",00", f" {word}", f" - {word}")),
-        )
-    }
     ratings = []
     for number, (item, answer) in enumerate(zip(ITEMS, answers, strict=True), 1):
         text = "" if answer is None else str(answer).strip().lower()
-        if (rating := known.get(text)) is None:
+        code, rating = parse_answer(text) or (None, None)
+        if code is not None:  # beside its word, a number may count from 0 or from 1
+            rating = code - first if rating is None else rating if code - rating in (0, 1) else None
+        if rating is None or not 0 <= rating < len(ANSWERS):
             problem = (
                 f"is {text[:30]!r}, not {first} to {first + 3} or {', '.join(ANSWERS)}" if text else "has no answer"
             )

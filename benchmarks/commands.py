@@ -4,6 +4,7 @@ python benchmarks/commands.py
 """
 
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -13,14 +14,21 @@ from harness import SEALEGS, service
 
 from sealegs.drivers.simulator import SimulatedWearer
 
+# Run by a small interpreter, since a child's peak memory starts from its parent's.
+TIMER = """
+import os, subprocess, sys, time
+start = time.perf_counter()
+_, status, used = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+sys.exit(status != 0)
+"""
 
-def run(label, *arguments, repeats=3):
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        subprocess.run([SEALEGS, *map(str, arguments)], check=True, capture_output=True)
-        times.append(time.perf_counter() - start)
-    print(f"| {label} | {np.median(times):.2f} |", flush=True)
+
+def run(label, *arguments, repeats=3, program=SEALEGS):
+    command = [sys.executable, "-c", TIMER, program, *map(str, arguments)]
+    runs = [subprocess.run(command, check=True, capture_output=True).stdout.split() for _ in range(repeats)]
+    seconds, cpu_s, peak_mb = np.median(np.array(runs, float), axis=0)
+    print(f"| {label} | {seconds:.2f} | {cpu_s:.2f} | {peak_mb:.0f} |", flush=True)
 
 
 def write(path, header, rows, form="%.6f"):
@@ -30,20 +38,21 @@ def write(path, header, rows, form="%.6f"):
 
 def main(folder):
     random, hour = np.random.default_rng(0), SimulatedWearer().sway(3600 * 40)[:, :3]
-    print("| Command | Seconds |\n|---|---|")
+    print("| Command | Seconds | CPU seconds | MB |\n|---|---|---|---|")
+    run("`import numpy, onnxruntime`", "-c", "import numpy, onnxruntime", repeats=9, program=sys.executable)
     run("`--help`", "--help", repeats=9)
     start = time.perf_counter()
     with service():
-        print(f"| `serve`, until it answers | {time.perf_counter() - start:.2f} |")
+        print(f"| `serve`, until it answers | {time.perf_counter() - start:.2f} | | |")
     short, long = (write(folder / f"{len(rows)}.csv", "time_s,lr_mm,fb_mm", rows) for rows in (hour[:2400], hour))
     run("`replay`, a minute", "replay", "--baseline", short, short)
     run("`replay`, an hour", "replay", "--baseline", short, long)
-    run("`sway`, a minute", "sway", short)
-    for minutes in (6, 60):
+    run("`sway`, a minute", "sway", short, repeats=9)
+    for minutes in (6, 120):
         time_s = np.arange(minutes * 60_000) / 1000
-        rows = np.column_stack([time_s, *(np.interp(time_s, hour[:, 0], hour[:, axis]) for axis in (1, 2))])
+        rows = np.column_stack([time_s, *(np.interp(time_s % 3600, hour[:, 0], hour[:, axis]) for axis in (1, 2))])
         run(f"`sway`, {minutes} minutes at 1000 Hz", "sway", write(folder / "plate.csv", "time_s,lr_mm,fb_mm", rows))
-    for label, count, rate_hz in (("210 s at 2 Hz", 420, 2), ("an hour at 90 Hz", 324_000, 90)):
+    for label, count, rate_hz in (("210 s at 2 Hz", 420, 2), ("10 hours at 90 Hz", 3_240_000, 90)):
         rows = np.column_stack([np.arange(count) / rate_hz, random.normal(size=(count, 6))])
         run(
             f"`estimate`, {label}",

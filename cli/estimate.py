@@ -2,19 +2,33 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
+from .layout import with_clock
 
+if TYPE_CHECKING:
+    from sealegs.drivers.recording import Layout
+
+
+@with_clock
 def estimate(
+    layout: "Layout",
     file: Annotated[Path, Argument(help="Columns time_s, accel_x|y|z, turn_x|y|z and, if any, reports in fms.")],
 ) -> None:
     """Estimate sickness on the FMS scale from a ride's motion."""
-    from sealegs.detector.estimate import Estimator
+    import numpy as np
+
+    from sealegs.detector.estimate import BLOCK_ROWS, HIGHEST_FMS, Estimator
     from sealegs.drivers.files import read_ride
 
-    ride = read_ride(file)
-    rows = zip(ride[:, 0].tolist(), *Estimator().move(ride[:, :7], ride[:, 7]).T.tolist(), strict=True)
+    ride, estimator = read_ride(file, layout), Estimator()
+    # Formatting would take longer than all the rest, and the scale has few values.
+    texts = np.array([f",{hundredths / 100:.2f}" for hundredths in range(round(100 * HIGHEST_FMS) + 1)], object)
     print("time_s,fms,low,high")
-    sys.stdout.writelines(f"{t_s},{fms:.2f},{low:.2f},{high:.2f}\n" for t_s, fms, low, high in rows)
+    for rows in np.split(ride, range(BLOCK_ROWS, len(ride), BLOCK_ROWS)):
+        cells = np.empty((len(rows), 5), object)
+        cells[:, 0], cells[:, 4] = list(map(repr, rows[:, 0].tolist())), "\n"
+        cells[:, 1:4] = texts[np.rint(100 * estimator.move(rows[:, :7], rows[:, 7])).astype(int)]
+        sys.stdout.write("".join(cells.ravel().tolist()))

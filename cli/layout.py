@@ -1,11 +1,14 @@
-"""The options that say what a sway file's header leaves open."""
+"""The options that say what a recording's file leaves open."""
 
-from collections.abc import Callable
-from functools import wraps
+from collections.abc import Callable, Collection
+from functools import partial, wraps
 from inspect import Parameter, signature
 from typing import Annotated, Any, Literal
 
 from typer import Option
+
+Sheet = Annotated[str | None, Option(metavar="NAME", help="Of a workbook that has several tables.")]
+Command = Callable[..., None]
 
 # Named as the fields of `Layout`.
 OPTIONS = {
@@ -13,23 +16,30 @@ OPTIONS = {
     "forward": Annotated[Literal["x", "y", "-x", "-y"] | None, Option(help="The file's axis that points forward.")],
     "rate_hz": Annotated[float | None, Option("--rate", min=1, max=100_000, help="In Hz, in place of a time column.")],
     "time_unit": Annotated[Literal["s", "ms", "us"] | None, Option(help="Of the time column.")],
-    "columns": Annotated[str | None, Option(metavar="NAMES", help="In place of a header: fz,mx,my. _ skips one.")],
+    "columns": Annotated[str | None, Option(metavar="NAMES", help="All, as fz,_,mx,my; or some, as lr=Side.")],
     "spacing": Annotated[str | None, Option(metavar="WIDTHxDEPTH", help="mm between the load cells.")],
+    "sheet": Sheet,
+    "axes": Annotated[Literal["unity", "right-handed", "unreal"] | None, Option(help="Of a head's log.")],
+    "angles": Annotated[Literal["deg", "rad"] | None, Option(help="The unit of a head's angles.")],
 }
 
 
-def with_layout(command: Callable[..., None]) -> Callable[..., None]:
+def with_layout(command: Command, names: Collection[str] = OPTIONS) -> Command:
     """Give a command these options in place of its `layout` parameter, which receives them as one `Layout`."""
 
     @wraps(command)
     def run(**given: Any) -> None:
-        from sealegs.drivers.sway_file import Layout
+        from sealegs.drivers.recording import Layout
 
-        layout = Layout(**{name: given.pop(name) for name in OPTIONS})
+        layout = Layout(**{name: given.pop(name) for name in names})
         command(layout=layout, **given)
 
     own = [each for name, each in signature(command).parameters.items() if name != "layout"]
-    added = [Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind) for name, kind in OPTIONS.items()]
+    added = [Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=OPTIONS[name]) for name in names]
     run.__signature__ = signature(command).replace(parameters=own + added)  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in own + added}
     return run
+
+
+with_clock = partial(with_layout, names=("rate_hz", "time_unit", "columns", "sheet"))
+with_board = partial(with_layout, names=[name for name in OPTIONS if name not in ("axes", "angles")])

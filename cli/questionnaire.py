@@ -3,12 +3,12 @@
 import csv
 import json
 import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from .layout import Sheet
 from .shared import Json
 
 app = Typer(help="Score sickness questionnaires.")
@@ -16,8 +16,9 @@ app = Typer(help="Score sickness questionnaires.")
 
 @app.command()
 def ssq(
-    file: Annotated[Path, Argument(help="One row a sheet: an id, then 16 answers as numbers or words.")],
+    file: Annotated[Path, Argument(help="A CSV file or a workbook of answers, as numbers or words.")],
     first: Annotated[int | None, Option(min=0, max=1, help='The number that means "none": 0 or 1.')] = None,
+    sheet: Sheet = None,
     as_json: Json = False,
 ) -> None:
     """Give the SSQ's subscales and total, and the VRSQ's, as CSV."""
@@ -25,10 +26,15 @@ def ssq(
     from sealegs.assessment.questionnaire import score
     from sealegs.assessment.sheets import as_text
 
-    rows = [{"id": name, **asdict(score(ratings))} for name, ratings in read_sheet(file, first=first)]
+    responses = read_sheet(file, first=first, sheet=sheet)
+    timed = any(one.when for one in responses)
+    rows = [
+        {"id": one.id, **({"when": one.when} if timed else {}), **vars(score(one.ratings)), **one.others}
+        for one in responses
+    ]
     if as_json:
         print("\n".join(map(json.dumps, rows)))
         return
-    writer = csv.DictWriter(sys.stdout, rows[0], lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(row | {"id": as_text(row["id"])} for row in rows)
+    lines = [[*rows[0]], *([*row.values()] for row in rows)]
+    texts = ([as_text(cell) if isinstance(cell, str) else cell for cell in line] for line in lines)
+    csv.writer(sys.stdout, lineterminator="\n").writerows(texts)

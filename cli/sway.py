@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from .layout import with_layout
+from .layout import with_board
 from .shared import Json
 
 if TYPE_CHECKING:
-    from sealegs.drivers.sway_file import Layout
+    from sealegs.drivers.recording import Layout
 
 
-@with_layout
+@with_board
 def sway(
     layout: "Layout",
     file: Annotated[Path, Argument(help="A force plate's or balance board's export.")],
@@ -30,15 +30,17 @@ def sway(
 
     from sealegs.assessment.posturography import measure, stretches
     from sealegs.detector.types import COLUMNS
-    from sealegs.drivers.sway_file import read_sway
+    from sealegs.drivers.files import read_signal
 
     # The measures are the same whichever axis points forward, but a saved file is not.
-    rows = read_sway(file, layout if save or layout.forward else replace(layout, forward="any"))
-    elapsed_s = rows[:, 0] - next(iter(rows[np.isfinite(rows[:, 0]), 0]), 0)
-    rows = rows[~(elapsed_s < start) & ~(elapsed_s > (np.inf if end is None else end))] if start or end else rows
+    rows = read_signal(file, "board", layout if save or layout.forward else replace(layout, forward="any"))
+    if start or end:
+        elapsed_s = rows[:, 0] - rows[np.isfinite(rows[:, 0]).argmax(), 0]
+        rows = rows[~(elapsed_s < start) & ~(elapsed_s > (np.inf if end is None else end))]
     if garbled := np.count_nonzero(~np.isfinite(rows[:, :3]).all(axis=1)):
         print(f"Rows left out for a missing number: {garbled}", file=sys.stderr)
     parts, rate_hz = stretches(rows)
+    rows = rows if save else rows[:0].copy()  # frees a long recording's memory
     found = measure(parts, rate_hz)
     if plot:
         from sealegs.assessment.sway_plot import plot_sway

@@ -1,7 +1,6 @@
 """Recordings in files, and the source that plays one."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from threading import Event
 
@@ -9,23 +8,28 @@ import numpy as np
 
 from sealegs.detector.types import COLUMNS, RATE_HZ, Array, InputError, Kinematic
 
+from .head_file import read_head
+from .headings import MOTION
+from .loads import GRAVITY
+from .recording import Layout, open_recording
 from .source import Batch, Fault, Source, Update, ticks
-from .sway_file import Layout, read_sway
-from .table import Table, column_name, read_table
+from .sway_file import read_sway
+
+_MOTION_UNITS = {"accel": {"ms2": 1.0, "g": GRAVITY}, "turn": {"degs": 1.0, "rads": 180 / np.pi}}
 
 
-def named_columns(table: Table, wanted: Sequence[str], *, optional: Sequence[str] = ()) -> Array:
-    """The columns with these headings, however they are punctuated. A missing optional one is NaN."""
-    # An export gives motion's units.
-    names = [re.sub(r"_m_s2?$|_deg_s$", "", column_name(name)) for name in table.names]
-    if missing := [name for name in wanted if name not in names]:
-        raise InputError(f"{table.path} has no {missing[0]} column: its header must name {', '.join(wanted)}")
-    present = [name for name in (*wanted, *optional) if name in names]
-    if twice := [name for name in present if names.count(name) > 1]:
-        raise InputError(f"{table.path} has two {twice[0]} columns")
-    found = dict(zip(present, table.numbers([names.index(name) for name in present]).T, strict=True))
-    blank = np.full(len(found[wanted[0]]), np.nan)
-    return np.column_stack([found.get(name, blank) for name in (*wanted, *optional)])
+def _read_motion(path: Path, layout: Layout, *, rated: bool = False) -> Array:
+    """Motion rows. A rated ride's keep their times as they are, and end with `fms`."""
+    with open_recording(path, layout, MOTION) as file:
+        roles = COLUMNS["motion"][1:]
+        if absent := [role for role in roles if not file.has(role)]:
+            raise file.missing(f"it has no {absent[0]} column", ",".join(COLUMNS["motion"]))
+        scales = [file.scale(role, _MOTION_UNITS[role[:-2]], "", None) or 1.0 for role in roles]
+        if not rated:
+            return file.read(roles, lambda block: block * scales)
+        given = file.has("fms")  # if not, any column holds its place
+        scales.append(1.0 if given else np.nan)
+        return file.read([*roles, "fms" if given else roles[0]], lambda block: block * scales, spaced=False)
 
 
 def read_signal(path: Path, signal: Kinematic, layout: Layout | None = None) -> Array:
@@ -34,22 +38,25 @@ def read_signal(path: Path, signal: Kinematic, layout: Layout | None = None) -> 
     Raises:
         InputError: The file cannot be read as that signal; the message says why.
     """
-    rows = (
-        read_sway(path, layout or Layout()) if signal == "board" else named_columns(read_table(path), COLUMNS[signal])
-    )
+    readers: dict[Kinematic, Callable[[Path, Layout], Array]] = {
+        "board": read_sway,
+        "head": read_head,
+        "motion": _read_motion,
+    }
+    rows = readers[signal](path, layout or Layout())
     if not np.isfinite(rows[:, : 3 if signal == "board" else None]).all(axis=1).any():
         raise InputError(f"{path} has no complete row")
     return rows
 
 
-def read_ride(path: Path) -> Array:
+def read_ride(path: Path, layout: Layout | None = None) -> Array:
     """A ride's motion columns, then its `fms` reports, which are NaN where there is none.
 
     Raises:
         InputError: A time is missing or goes back, or a report is off the scale.
     """
-    ride = named_columns(read_table(path), COLUMNS["motion"], optional=["fms"])
-    if len(wrong := np.flatnonzero(~np.isfinite(ride[:, 0]) | (np.diff(ride[:, 0], prepend=-np.inf) < 0))):
+    ride = _read_motion(path, layout or Layout(), rated=True)
+    if len(wrong := np.flatnonzero(~np.isfinite(ride[:, 0]) | np.r_[False, ride[1:, 0] < ride[:-1, 0]])):
         raise InputError(f"{path}: time_s is missing or goes back in data row {wrong[0] + 1}")
     if len(wrong := np.flatnonzero((ride[:, 7] < 0) | (ride[:, 7] > 20))):
         raise InputError(f"{path}: fms is {ride[wrong[0], 7]:g} at {ride[wrong[0], 0]:g} s, and must be from 0 to 20")

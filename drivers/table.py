@@ -1,160 +1,272 @@
-"""Delimited text as people save it: any common separator, a preamble, a unit row, empty rows."""
+"""Finding the table in a file: its rows, the header that names them, and what the lines around them state."""
 
 import csv
-import math
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import repeat, zip_longest
+from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
-import charset_normalizer
-import numpy as np
+from sealegs.detector.types import InputError
 
-from sealegs.detector.types import Array, InputError
+from .cells import (
+    COMMENT,
+    LARGEST_FILE,
+    VECTOR,
+    Page,
+    column_name,
+    find_separator,
+    flattened,
+    is_number,
+    read_pages,
+    read_text,
+    split,
+    squashed,
+    trimmed,
+)
+from .header import aligned_units, are_units, facts, qualified, rates, spanning, split_header
 
-LARGEST_FILE = 2**30
-PREAMBLE_LINES = 500
-_NUMBER = re.compile(r"[-+−]?([\d.,]*\d[.,]?)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
-_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")  # but not a spreadsheet's error, such as #DIV/0!
-_MISSING = {"", "na", "n/a", "#n/a", "null", "none", "-"}
-_UNIT = re.compile(r"[\[(]?([mµuc]?[msv]|sec|seconds|kg|g|n|n[ .·*-]?m+|deg|°|(deg|°)/s|m/s.{0,2}|hz|bpm|-|)[\])]?")
+__all__ = [
+    "CLOCK", "LARGEST_FILE", "MISSING", "Rows", "Sheet", "Table", "column_name", "find_sheet", "find_table", "is_total",
+    "read_text",
+]  # fmt: skip
 
+HEAD_LINES = 1000  # a table begins within these
+MOST_COLUMNS, MOST_CELLS = 16_384, 20_000_000  # the second only where words are kept
+LONG_BLOCK = 30  # rows; no preamble has as many that look like the data
+MISSING = {"", "na", "n/a", "#n/a", "null", "none", "-", "1.#qnan", "-1.#ind"}
+# A time of day, perhaps after a date; or minutes with a fraction of a second, as a spreadsheet leaves of one.
+CLOCK = re.compile(
+    r"(?:[-\d/.]{8,10}[ T_])?(?:(\d\d?):|(?=\d+:\d+[.,]))(\d\d?):(\d\d(?:[.,:]\d+)?)(?:Z|[-+]\d\d:?\d\d)?"
+)
+_TOTAL = re.compile(r"(grand)?totals?|sum|means?|averages?|avg|median|stdev|standarddeviation|count")
 
-def read_text(path: Path) -> str:
-    """The file's text.
-
-    Raises:
-        InputError: It is missing, too large, or not text.
-    """
-    try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise InputError(f"{path} is larger than 1 GB: split it")
-        match = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if match is None or "\0" in (text := str(match)):
-        raise InputError(f"{path} is not a text file: save it as CSV")
-    return text
-
-
-def split(line: str, separator: str | None) -> list[str]:
-    """One line's cells, trimmed. A separator of None is any run of spaces."""
-    if separator is None:
-        return line.split()
-    return [cell.strip() for cell in next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])]
-
-
-def find_separator(lines: Sequence[str]) -> str | None:
-    """The separator that most of these lines hold. A comma comes last, since it may be a decimal mark."""
-    return next((mark for mark in "\t;|," if 2 * sum(mark in line for line in lines) >= max(1, len(lines))), None)
-
-
-def read_cells(path: Path) -> list[tuple[int, list[str]]]:
-    """The rows of a sheet that are not empty, as line number and trimmed cells.
-
-    Raises:
-        InputError: It cannot be read.
-    """
-    lines = read_text(path).splitlines(keepends=True)
-    separator = find_separator([line for line in lines[:PREAMBLE_LINES] if line.strip()][-50:]) or ","
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    try:
-        rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-    except csv.Error as error:
-        raise InputError(f"{path}, line {reader.line_num}: {error}") from None
-    return [(number, cells) for number, cells in rows if any(cells)]
-
-
-def column_name(heading: str) -> str:
-    """A heading in lower case, with underscores for its punctuation."""
-    return re.sub(r"[^a-z0-9]+", "_", heading.lower()).strip("_")
-
-
-def is_number(cell: str) -> bool:
-    """Whether a cell is a number, with either decimal mark."""
-    return bool(_NUMBER.fullmatch(cell[:64]))
+Found = TypeVar("Found")
+Rows = list[list[str]]
 
 
 @dataclass(frozen=True)
 class Table:
-    """Columns of numbers.
+    """Where a file's rows of numbers are.
 
     Attributes:
-        names: Each column's heading in lower case, followed by its unit if a row gives one; empty if no header.
+        start: The number of lines above the first row.
+        first: The cells of a typical row.
+        vectors: Whether the rows hold vectors in brackets, whose numbers each count as a column.
+        names: Each column's heading; empty if there is no header.
+        units: What a row of units says of each of them.
+        above: The lines above the first row.
+    """
+
+    path: Path
+    page: Page
+    separator: str | None
+    start: int
+    first: list[str]
+    vectors: bool
+    names: list[str]
+    units: list[str]
+    above: list[str]
+
+    @property
+    def width(self) -> int:
+        """The number of columns."""
+        return max(len(self.names), len(self.first))
+
+    @property
+    def rate_hz(self) -> float | None:
+        """The sample rate, if the lines above state one, and only one."""
+        found = set(rates(self.above))
+        return found.pop() if len(found) == 1 else None
+
+    def stated(self, key: str) -> list[str]:
+        """What the lines above give for the keys that match this pattern."""
+        return [value for name, value in self._facts if re.fullmatch(key, name)]
+
+    @cached_property
+    def _facts(self) -> list[tuple[str, str]]:
+        return list(facts(self.above))
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table that holds words as well as numbers.
+
+    Attributes:
+        names: The headings; all empty if there is no header.
+        upper: What the row above the header says of each column.
+        rows: Each row's line number and cells, all as many, and at least one for each heading.
     """
 
     path: Path
     names: list[str]
-    width: int
-    separator: str | None
-    lines: list[str]
-    start: int
-
-    def numbers(self, columns: Sequence[int]) -> Array:
-        """These columns. An empty cell is NaN.
-
-        Raises:
-            InputError: A cell is not a number, or a row has too many.
-        """
-        body = self.lines[self.start :]
-        if self.separator != "," and "," in body[0] and not any("." in line for line in body):
-            body = [line.replace(",", ".") for line in body]
-        with suppress(ValueError, IndexError):
-            if self.separator is None:  # reading every column makes NumPy check each row's width
-                return np.loadtxt(body, comments=None, ndmin=2)[:, list(columns)]
-            if len(counts := set(map(str.count, body, repeat(self.separator))) - {0}) == 1 and min(counts) < self.width:
-                return np.loadtxt(body, delimiter=self.separator, comments=None, ndmin=2, usecols=columns)
-        return np.fromiter(self._cells(columns), np.float64).reshape(-1, len(columns))
-
-    def _cells(self, columns: Sequence[int]) -> Iterator[float]:
-        header = {line.strip() for line in self.lines[: self.start]}
-        marks: set[str] = set()
-        last = max(index for index, line in enumerate(self.lines) if line.strip())
-        for index in range(self.start, last + 1):
-            line = self.lines[index]
-            cells = split(line, self.separator) if '"' in line else line.split(self.separator)
-            if not "".join(cells).strip() or line.strip() in header or _COMMENT.match(line):
-                continue
-            where = f"{self.path}, line {index + 1}"
-            if "".join(cells[self.width :]).strip():
-                raise InputError(
-                    f"{where} has more than {self.width} cells: is a comma both separator and decimal mark?"
-                )
-            for column in columns:
-                cell = cells[column].strip() if column < len(cells) else ""
-                if "," in cell or "." in cell:
-                    marks.add("," if "," in cell else ".")
-                    if len(marks) > 1 or ("," in cell and "." in cell):
-                        raise InputError(f"{where}: {cell!r} mixes commas and points; use one decimal mark, ungrouped")
-                try:
-                    yield float(cell.replace(",", ".").replace("−", "-"))
-                except ValueError:
-                    if cell.lower() not in _MISSING:
-                        raise InputError(f"{where}: {cell[:40]!r} is not a number") from None
-                    yield math.nan
+    upper: list[str]
+    rows: list[tuple[int, list[str]]]
 
 
-def read_table(path: Path) -> Table:
-    """Find a file's header and its rows of numbers.
+def find_table(path: Path, sheet: str | None = None) -> Table:
+    """Find the long, regular block of numbers in a file.
 
     Raises:
         InputError: It has none.
     """
-    lines = read_text(path).splitlines()
-    head = [(index, line) for index, line in enumerate(lines[:PREAMBLE_LINES]) if line.strip()]
-    separator = find_separator([line for _, line in head[-50:]])
-    rows = [(index, cells) for index, line in head if any(cells := split(line, separator))]
-    numeric = [sum(map(is_number, cells)) for _, cells in rows]
-    # A preamble may hold numbers too, but fewer a line than the data, and behind a label.
-    enough = max(2, (max(numeric[-50:], default=0) + 1) // 2)
-    first = next((place for place, count in enumerate(numeric) if count >= enough), None)
-    if first is None:
-        raise InputError(f"{path} has no rows of numbers")
-    above = [[cell.lower() for cell in cells] for _, cells in rows[:first] if sum(map(bool, cells)) >= enough]
-    names = above[-1] if above else []
-    if len(above) > 1 and all(map(_UNIT.fullmatch, names)):
-        pairs = zip_longest(above[-2], names, fillvalue="")
-        names = [name if name.endswith(f"_{unit.strip('[]()')}") else f"{name} {unit}".strip() for name, unit in pairs]
-    return Table(path, names, len(names) or len(rows[first][1]), separator, lines, rows[first][0])
+    if table := _on_one_page(path, sheet, _table, whole=False):
+        return table
+    raise InputError(f"{path} has no rows of numbers")
+
+
+def find_sheet(path: Path, header_of: Callable[[Rows], int | None], sheet: str | None = None) -> Sheet | None:
+    """Find a table by its header. `header_of` gives its place among the rows: -1 for none, None for no table.
+
+    Raises:
+        InputError: The file cannot be read.
+    """
+    return _on_one_page(path, sheet, lambda path, page: _sheet(path, page, header_of), whole=True)
+
+
+def is_total(label: str) -> bool:
+    """Whether a row or a column with this label sums up the others."""
+    return bool(_TOTAL.fullmatch(squashed(label)))
+
+
+def _on_one_page(
+    path: Path, sheet: str | None, find: Callable[[Path, Page], Found | None], *, whole: bool
+) -> Found | None:
+    pages = read_pages(path, whole=whole)
+    chosen = {name: page for name, page in pages.items() if not (sheet and name) or name.lower() == sheet.lower()}
+    if not chosen:
+        raise InputError(f"{path} has no sheet {sheet}: give --sheet with one of {', '.join(pages)}")
+    found = {name: table for name, page in chosen.items() if (table := find(path, page))}
+    if len(found) > 1:
+        raise InputError(f"{path} has a table on each of {', '.join(found)}: give --sheet with one of them")
+    return next(iter(found.values()), None)
+
+
+def _check_size(path: Path, columns: int, rows: int = 1) -> None:
+    if columns > MOST_COLUMNS or columns * rows > MOST_CELLS:
+        raise InputError(f"{path} has more than {MOST_COLUMNS:,} columns or {MOST_CELLS:,} cells: split it")
+
+
+def _head(page: Page) -> tuple[list[str], list[str]]:
+    """The first lines, and a sample from their end, where the preamble is over."""
+    with page() as file:
+        lines = file.read(2**20).split("\n", HEAD_LINES)[:HEAD_LINES]
+    return lines, [line for line in lines if line.strip(" \t;|,") and not COMMENT.match(line)][-LONG_BLOCK:]
+
+
+def _sheet(path: Path, page: Page, header_of: Callable[[Rows], int | None]) -> Sheet | None:
+    with page() as file:
+        separator = find_separator(_head(page)[1]) or ","
+        reader = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            rows = [(reader.line_num, cells) for cells in map(trimmed, reader) if cells]
+        except csv.Error as error:
+            raise InputError(f"{path}, line {reader.line_num}: {error}; is a quotation mark left open?") from None
+    _check_size(path, max((len(cells) for _, cells in rows), default=0), len(rows))
+    head = [cells for _, cells in rows[:HEAD_LINES]]
+    head = [split(row[0], find_separator(row) or ",") if len(row) == 1 and "\n" not in row[0] else row for row in head]
+    if (place := header_of(head)) is None:
+        return None
+    header = [*head[: place + 1][::-1], []][0]
+    body = [
+        (line, cells)
+        for line, cells in rows[place + 1 :]
+        if cells != header and not (len(cells) == 1 and (COMMENT.match(cells[0]) or cells[0].count(" ") > 2))
+    ]
+    longest = max(len(header), 0, *(len(cells) for _, cells in body))
+    width = len(header) or longest
+    upper = spanning(head[place - 1] if place > 0 else [], width)
+    padded = [(line, cells + [""] * (longest - len(cells))) for line, cells in body]
+    return Sheet(path, qualified(header or [""] * width, upper), upper, padded)
+
+
+class _Shape:
+    """What the rows at the end of a file's head have in common."""
+
+    def __init__(self, sample: list[str]) -> None:
+        self.separator = find_separator(sample)
+        self.vectors = 2 * sum(bool(VECTOR.search(line)) for line in sample) >= len(sample)
+        kinds = {line: tuple(map(_is_value, self.cells(line))) for line in sample}
+        counts = Counter(kinds[line] for line in sample[::-1] if any(kinds[line]))
+        self.numeric = max(counts, key=lambda kind: counts[kind] * sum(kind), default=())
+        self.typical = next((line for line in sample if kinds[line] == self.numeric), "")
+        # How many numbers each cell holds, where a header names a vector as one.
+        sizes = (len(split(flattened(vector[0], ","), ",")) for vector in VECTOR.finditer(self.typical))
+        cells = split(VECTOR.sub("<>", self.typical), self.separator)
+        self.sizes = [next(sizes, 1) if cell == "<>" and self.vectors else 1 for cell in cells]
+        self.widths = {len(self.numeric), len(self.sizes)}
+
+    def cells(self, line: str) -> list[str]:
+        return split(flattened(line, self.separator) if self.vectors else line, self.separator)
+
+    def is_row(self, line: str) -> bool:
+        cells = zip(self.cells(line), self.numeric, strict=False)
+        held = [cell for cell, numeric in cells if numeric and cell.lower() not in MISSING]
+        return 2 * len(held) > sum(self.numeric) and all(map(_is_value, held))
+
+    def words(self, line: str) -> list[str]:
+        """The cells of a line that could be a header or a row of units; else none."""
+        cells = split_header(line, self.separator, self.widths)
+        words = sum(not _is_value(cell) and cell.lower() not in MISSING for cell in cells)
+        return cells if words >= 2 and 2 * sum(map(_is_value, cells)) < words else []
+
+
+def _table(path: Path, page: Page) -> Table | None:
+    lines, sample = _head(page)
+    shape = _Shape(sample)
+    _check_size(path, len(shape.numeric))
+    if (start := _block(lines, shape)) is None:
+        return None
+    place, names, units = _header(lines[:start], shape)
+    # A flawed row below the header belongs to the table, so that it is refused and not passed over.
+    between = [at for at in range(place + 1, start) if any(map(_is_value, shape.cells(lines[at])))]
+    flawed = [at for at in between if not any(rates([lines[at]]))]
+    if len(names) >= min(shape.widths):
+        start = min(flawed, default=start)
+    elif flawed:  # those words head a block of their own
+        names, units = [], []
+    first = shape.cells(shape.typical)
+    return Table(path, page, shape.separator, start, first, shape.vectors, names, units, lines[:start])
+
+
+def _header(lines: list[str], shape: _Shape) -> tuple[int, list[str], list[str]]:
+    """The last of these lines that can name the rows below, with each column's name and unit."""
+    texts = {at: cells for at, line in enumerate(lines) if (cells := shape.words(line))}
+    ranks = {at: (len(cells) >= min(shape.widths), at) for at, cells in texts.items() if not are_units(cells)}
+    place = max(ranks, key=ranks.__getitem__, default=-1)
+    names = texts.get(place, [])
+    if not names or len(shape.numeric) == 1 or (shape.separator is None and len(names) > len(shape.numeric)):
+        return place, [], []
+    names = qualified(names, spanning(texts.get(place - 1, []), len(names)))
+    rows = [cells for at, cells in texts.items() if at not in ranks and (at > place or len(cells) >= len(names))]
+    units = aligned_units(rows[-1] if rows else [], len(names), shape.separator)
+    if len(names) == len(shape.sizes):
+        axes = [
+            (at, axis) for at, size in enumerate(shape.sizes) for axis in ([""] if size == 1 else "xyzw????"[:size])
+        ]
+        names, units = [f"{axis} {names[at]}".strip() for at, axis in axes], [units[at] for at, _ in axes]
+    return place, names, units
+
+
+def _is_value(cell: str) -> bool:
+    return is_number(cell) or bool(CLOCK.fullmatch(cell))
+
+
+def _block(lines: list[str], shape: _Shape) -> int | None:
+    """Where the first long run of rows begins, or else the longest. Only a new header ends a run."""
+    runs: list[list[int]] = [[]]
+    seen = set()
+    for index, line in enumerate(lines):
+        if COMMENT.match(line) or line in seen:
+            continue
+        if shape.is_row(line):
+            runs[-1].append(index)
+            if len(runs[-1]) == LONG_BLOCK:
+                break
+        elif shape.words(line):
+            runs.append([])
+            seen.add(line)
+    longest = max(runs[::-1], key=len)
+    return longest[0] if longest else None

@@ -4,21 +4,22 @@ import logging
 import re
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
-from sealegs.detector.types import Array, InputError
+from sealegs.detector.types import Array, InputError, located
+from sealegs.drivers.cells import is_number
+from sealegs.drivers.columns import read_columns
 from sealegs.drivers.extras import needs_extra
-from sealegs.drivers.table import PREAMBLE_LINES, Table, is_number, read_table, read_text, split
+from sealegs.drivers.table import Table, find_table
 
 _ELECTRODE = r"^(fp|af|fc|ft|cp|tp|po|[fctpo])(z|\d\d?)\b"
 _LABELS = {"eeg": rf"eeg|exg|{_ELECTRODE}", "ecg": r"ecg|ekg", "gsr": r"(?<![a-z])eda|conductance|gsr(?!.(range|skin))"}
 _AUXILIARY = re.compile(r"acc|gyr|trig|marker|status|packet|count|batt|eog|emg")
-_RATE = re.compile(r"sampl\w* ?(?:rate|frequency)\D{0,12}(\d+(?:[.,]\d+)?)", re.IGNORECASE)
 _TIME = re.compile(r"(?<![a-z])time|^(t|t_s|sec|seconds)$")
 
 
@@ -127,26 +128,19 @@ def _xdf(path: Path) -> list[Channel]:
     return channels
 
 
+def _numbers(table: Table) -> Array:
+    with located(table.path):
+        return read_columns(table, [0])[:, 0]
+
+
 def _text(path: Path) -> list[Channel]:
-    lines = read_text(path).splitlines()
-    head = [line.strip() for line in lines[:PREAMBLE_LINES]]
-    stated = next(filter(None, map(_RATE.search, head)), None)
-    rate_hz = float(stated[1].replace(",", ".")) if stated else 0
-    # A file with one number a line is not a table to `read_table`.
-    numbers = [index for index, line in enumerate(head) if is_number(line) and "," not in line]
-    if 2 * len(numbers) > sum(map(bool, head)):
-        first = numbers[0]
-        if not rate_hz and len(numbers) > 2 and float(head[first]) > 1e9:  # Empatica: the start time, then the rate
-            rate_hz, first = float(head[numbers[1]]), numbers[2]
-        table = Table(path, [], 1, ",", lines, first)
-    else:
-        table = read_table(path)
-    names = table.names or [f"column {number + 1}" for number in range(table.width)]
-    if table.names and table.start > 1 and not any(map(_TIME.search, names)):
-        # Units as unusual as Shimmer's are taken for the header, which is then the line above them.
-        above = split(lines[table.start - 2].lower(), table.separator)
-        if len(above) == len(names) and any(map(_TIME.search, above)):
-            names = [f"{name} {unit}".strip() for name, unit in zip(above, names, strict=True)]
+    table = find_table(path)
+    rate_hz = table.rate_hz or 0
+    if not rate_hz and table.width == 1 and len(opening := _numbers(table)) > 2 and opening[0] > 1e9:
+        rate_hz, table = opening[1], replace(table, start=table.start + 2)  # Empatica: the start time, then the rate
+    pairs = zip(table.names, table.units, strict=True)
+    names = [(name if name.endswith(f"_{unit}") else f"{name} {unit}").strip().lower() for name, unit in pairs]
+    names = names or [f"column {number + 1}" for number in range(table.width)]
     clocks = [index for index, name in enumerate(names) if _TIME.search(name)]
     if not clocks and rate_hz <= 0:
         raise InputError(f"{path} has no time: add a time_s column, or a first line such as 'Sample rate = 250'")
@@ -157,15 +151,14 @@ def _text(path: Path) -> list[Channel]:
     @cache
     def numeric() -> dict[int, Array]:
         """The columns that start with a number, parsed in one pass, unless one of them holds text further down."""
-        cells = split(table.lines[table.start], table.separator)
-        wanted = [index for index, cell in enumerate(cells) if is_number(cell)]
+        wanted = [index for index, cell in enumerate(table.first) if is_number(cell)]
         try:
-            return dict(zip(wanted, table.numbers(wanted).T, strict=True))
+            return dict(zip(wanted, read_columns(table, wanted).T, strict=True))
         except InputError:
             return {}
 
     def column(index: int) -> Array:
-        return numeric()[index] if index in numeric() else table.numbers([index])[:, 0]
+        return numeric()[index] if index in numeric() else read_columns(table, [index])[:, 0]
 
     def load(index: int) -> tuple[Array, Array]:
         if rate_hz > 0:

@@ -55,7 +55,8 @@ def test_the_real_sheets():
     ],
 )
 def test_a_sheet_as_a_spreadsheet_saves_it(tmp_path, rows, separator):
-    assert read_sheet(sheet(tmp_path, *rows, separator=separator)) == [("b", B), ("c", C)]
+    found = read_sheet(sheet(tmp_path, *rows, separator=separator))
+    assert [(one.id, one.ratings) for one in found] == [("b", B), ("c", C)]
 
 
 @pytest.mark.parametrize(
@@ -75,7 +76,7 @@ def test_a_missing_or_wrong_answer_is_refused_by_row_and_item(tmp_path, row, cau
 def test_a_sheet_that_may_be_coded_1_to_4_is_never_silently_scored(tmp_path):
     path = sheet(tmp_path, ["=b", *(n + 1 for n in B)])
     assert "--first" in sealegs("questionnaire", "ssq", path, expect=2)
-    assert read_sheet(path, first=0)[0][1] == [n + 1 for n in B]
+    assert read_sheet(path, first=0)[0].ratings == [n + 1 for n in B]
     assert sealegs("questionnaire", "ssq", path, "--first", 1).splitlines()[1].startswith("'=b,0.0,15.16,41.76,18.7,")
 
 

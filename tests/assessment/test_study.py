@@ -89,7 +89,7 @@ def test_a_manifest_as_a_spreadsheet_saves_it(manifest):
 
 @pytest.mark.parametrize(
     ("cells", "cause"),
-    [("a,no.csv,,0,5", "row 2: cannot read"), ("a,,,0,916.75", "row 2: ssq_after"), (",,,0,5", "participant")],
+    [("a,no.csv,,0,5", "line 2: cannot read"), ("a,,,0,916.75", "line 2: ssq_after"), (",,,0,5", "participant")],
 )
 def test_a_bad_manifest_row_is_named(tmp_path, cells, cause):
     (path := tmp_path / "bad.csv").write_text(f"participant,sway_before,sway_after,ssq_before,ssq_after\n{cells}\n")

@@ -1,0 +1,114 @@
+"""The one reader of manifests: spreadsheets that list a study's people, with their files and scores."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from unicodedata import normalize
+
+from sealegs.detector.types import InputError
+from sealegs.drivers.table import MISSING, Rows, find_sheet
+
+from .form import Form, find_header
+from .form_headings import find_person, split_when
+
+_ALIASES = {
+    **dict.fromkeys(("total", "ssq_total", "total_ssq", "ssq_score", "total_score"), "ssq"),
+    **{f"ssq_{name}": name for name in ("nausea", "oculomotor", "disorientation")},
+    **{"eda": "gsr", "ekg": "ecg", "start": "start_s", "end": "end_s", "sway_file": "sway"},
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One row of a manifest.
+
+    Attributes:
+        where: The manifest and line, for messages.
+        when: `before` or `after` if the whole row belongs to one; else empty.
+        cells: By column name. A heading such as `Pre SSQ total` becomes `ssq_before`.
+        answers: The 16 cells of each SSQ that was filled in, by when; "" if that is not said.
+        headings: Each column's heading in the file, for messages.
+        flaw: Why the row cannot be used, if so.
+    """
+
+    where: str
+    folder: Path
+    person: str
+    when: str
+    cells: dict[str, str]
+    answers: dict[str, list[str]]
+    headings: dict[str, str]
+    flaw: str | None
+
+    def file(self, name: str) -> Path | None:
+        """The file in a column, relative to the manifest."""
+        return self.folder / self.cells[name].replace("\\", "/") if self._has(name) else None
+
+    def number(self, name: str, lowest: float = 0, highest: float = 1e6) -> float | None:
+        """The number in a column, with either decimal mark.
+
+        Raises:
+            InputError: It is none, or out of range.
+        """
+        if not self._has(name):
+            return None
+        cell, name = self.cells[name].replace("−", "-"), self.headings[name]
+        if re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?", cell[:64]):
+            if highest > 1000 and re.fullmatch(r"[1-9]\d?,\d{3}", cell):
+                raise InputError(
+                    f"{name} is {cell!r}, which could be thousands or a fraction: write it without the comma"
+                )
+            if lowest <= (value := float(cell.replace(",", "."))) <= highest:
+                return value
+        raise InputError(f"{name} is {cell[:30]!r}, and must be a number from {lowest:g} to {highest:g}")
+
+    def _has(self, name: str) -> bool:
+        return self.cells.get(name, "").lower() not in MISSING
+
+
+class Listing:
+    """A manifest's rows. Columns that are not among the `known` are passed over.
+
+    Attributes:
+        names: The known columns that it has.
+
+    Raises:
+        InputError: It cannot be read, names nobody, or has a known column twice.
+    """
+
+    def __init__(self, path: Path, known: Iterable[str], sheet: str | None = None) -> None:
+        table = find_sheet(path, _find_header, sheet)
+        if not table or (person := (form := Form(table)).person) is None:
+            raise InputError(f"{path} has no person column: its header must name participant or person")
+        self.form, self._spellings, known = form, dict[tuple[str, str], str](), set(known)
+        columns = [(name, at) for at in form.others() if at != form.when and (name := _name(form.names[at])) in known]
+        self.names = [name for name, _ in columns]
+        if twice := [name for name in self.names if self.names.count(name) > 1]:
+            raise InputError(f"{path} has two {twice[0]} columns")
+        self.entries, headings = [], {name: form.names[at] for name, at in columns}
+        for line, cells in form.rows:
+            flaw = None if cells[person] else "the participant's name is empty"
+            if any(cells[len(form.names) :]):
+                flaw = "it has more cells than the header: put quotes around a cell that holds a comma"
+            named = {name: cells[at] for name, at in columns}
+            who, when = self.spelled("person", cells[person]), form.when_of(cells)
+            where = f"{path}, line {line}"
+            self.entries.append(Entry(where, path.parent, who, when, named, form.answers(cells), headings, flaw))
+
+    def spelled(self, kind: str, name: str) -> str:
+        """A name as it was first written. Were P1 and p1 two people, one would sit on both sides of a split."""
+        name = " ".join(normalize("NFC", name).split())
+        return self._spellings.setdefault((kind, normalize("NFKC", name).casefold()), name)
+
+
+def _name(heading: str) -> str:
+    when, rest = split_when(heading)
+    return "_".join(filter(None, [_ALIASES.get(rest, rest or "ssq"), when]))
+
+
+def _find_header(rows: Rows) -> int | None:
+    if (place := find_header(rows)) is not None and place >= 0:
+        return place
+    named = [at for at, cells in enumerate(rows[:50]) if len(cells) > 1 and find_person(cells) is not None]
+    return max(named, key=lambda at: len(rows[at]), default=None)

@@ -1,0 +1,251 @@
+"""SSQ answers in the shapes that forms and spreadsheets give them, scored and as a study's manifest."""
+
+import csv
+import json
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sealegs.assessment.answer_sheet import read_sheet
+from sealegs.assessment.manifest import read_manifest
+from sealegs.assessment.questionnaire import ANSWERS, ITEMS, read_answers, score
+from sealegs.detector import InputError
+from sealegs.drivers.sway_file import Layout
+from support import sealegs, shared
+from support.signals import save, sway
+
+B = [0, 1, 0, 1, 0, 0, 0, 0, 0, 1, 0, 1, 1, 0, 0, 0]
+C = [2, 1, 1, 2, 1, 0, 1, 3, 1, 0, 1, 2, 0, 1, 2, 0]
+NUMBERS = range(1, 17)
+REWORDED = [
+    "General Discomfort", "Tiredness", "Headaches", "Eye strain", "Difficulty focussing", "Salivation increasing",
+    "Sweating", "Nausea", "Trouble concentrating", "« Fullness of the Head »", "Blurry vision",
+    "Dizziness with eyes open", "Dizziness with eyes closed", "*Vertigo (loss of orientation)",
+    "**Stomach awareness (discomfort just short of nausea)", "Belching",
+]  # fmt: skip
+ONE, TWO = [("b", "", B), ("c", "", C)], [("b", "before", B), ("b", "after", C)]
+
+
+def each(form, items=ITEMS):
+    return [form.format(item) for item in items]
+
+
+def write(folder, rows, separator=",", encoding="utf-8"):
+    with (path := folder / "ssq.csv").open("w", encoding=encoding, newline="") as file:
+        csv.writer(file, delimiter=separator).writerows(rows)
+    return path
+
+
+def read(path, **options):
+    return [(one.id, one.when, one.ratings) for one in read_sheet(path, **options)]
+
+
+SHAPES = {
+    "other words": (ONE, [["Subject", *each("How much discomfort now? [{}]", REWORDED)], ["b", *B], ["c", *C]]),
+    "other questions that name a symptom": (
+        ONE,
+        [["Do you get headaches?", "ID", *ITEMS, "Nausea", "Total"], ["No", "b", *B, 0, 18.7], ["No", "c", *C, 9, 97]],
+    ),
+    "rows of totals": (
+        ONE,
+        [["id", *ITEMS], ["b", *B], ["c", *C], ["Mean", *[1] * 16], ["Total", *[9] * 16], ["Scored by a key of 1993"]],
+    ),
+    "three headers, numbered": (
+        ONE,
+        [
+            ["Progress", "Q1", *each("Q2_{}", NUMBERS)],
+            ["Progress", "Your participant number", *each("Symptom {}", "abcdefghijklmnop")],
+            ["{}", "{}", *each('{{"ImportId":"QID2_{}"}}', NUMBERS)],
+        ],
+    ),
+    "initials": ([("SD", "", B)], [["id", *ITEMS], ["", *["0-3"] * 16], ["SD", *B], ["Mean", *B], ["SD", *[0] * 16]]),
+    "one answer a row, typed two ways": (
+        ONE,
+        [["id", "item", "answer"], *zip("b" * 16 + "c" * 16, [*ITEMS, *map(str.upper, ITEMS)], B + C, strict=True)],
+    ),
+    "an unknown language": (ONE, [["Kennung", *"abcdefghijklmnop"], ["b", *B], ["c", *C]]),
+    "items down the side": (
+        ONE,
+        [["No.", "Symptom", "b", "c", "Mean"], *zip(NUMBERS, ITEMS, B, C, [1] * 16, strict=True), ["", "Total", 5, 21]],
+    ),
+    "one answer a row, by number": (
+        ONE,
+        [["item", "subject", "score"], *([n + 1, who, given[n]] for n in range(16) for who, _, given in ONE)],
+    ),
+    "both in a row": (TWO, [["id", *each("{}_post"), *each("{}_pre")], ["b", *C, *B]]),
+    "both, numbered": (TWO, [["record_id", *each("preSSQ{}", NUMBERS), *each("postSSQ{}", NUMBERS)], ["b", *B, *C]]),
+    "both, with the same headings": (TWO, [["id", *ITEMS, "condition", *ITEMS], ["b", *B, "x", *C]]),
+    "both, item by item": (
+        TWO,
+        [
+            ["id", *(f"{item} T{n}" for item in ITEMS for n in "12")],
+            ["b", *(n for pair in zip(B, C, strict=True) for n in pair)],
+        ],
+    ),
+    "both, under merged cells": (TWO, [["", "After", *[""] * 15, "Before"], ["id", *ITEMS, *ITEMS], ["b", *C, *B]]),
+    "both, in a row each": (TWO, [["id", "Time", *ITEMS], ["b", "Pre", *B], ["b", "Post-test", *C]]),
+    "both, down the side": (TWO, [["", "b pre", "b post"], *zip(ITEMS, B, C, strict=True)]),
+    "both, one item a row": (TWO, [["id", "item", "before", "after"], *zip("b" * 16, ITEMS, B, C, strict=True)]),
+    "both, one answer a row": (
+        TWO,
+        [["id", "phase", "at", "question", "response"]]
+        + [["b", when, f"{when}{n}", ITEMS[n], given[n]] for _, when, given in TWO for n in range(16)],
+    ),
+    "two conditions, not two times": (
+        [("b", "walk", B), ("b", "fly", C)],
+        [["id", *each("Walk [{}]"), *each("Fly [{}]")], ["b", *B, *C]],
+    ),
+    "a dropout": (TWO[:1], [["id", *each("Before [{}]"), *each("After [{}]")], ["b", *B]]),
+}
+SHAPES["three headers, numbered"][1].extend([[100, "b", *B], [100, "c", *C]])
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_each_shape_gives_the_same_answers(tmp_path, shape):
+    expected, rows = SHAPES[shape]
+    assert read(write(tmp_path, rows)) == expected
+
+
+@given(st.data())
+@settings(derandomize=True, max_examples=80, deadline=None)
+def test_answers_in_any_mixed_shape_read_back(tmp_path_factory, data):
+    def any_of(*choices):
+        return data.draw(st.sampled_from(choices))
+
+    people = data.draw(st.lists(st.lists(st.integers(0, 3), min_size=16, max_size=16), min_size=1, max_size=3))
+    ids, order = (
+        [any_of("P", "Zoë ", "") + str(n) for n in range(1, len(people) + 1)],
+        data.draw(st.permutations(range(16))),
+    )
+    items, form = any_of(ITEMS, REWORDED), any_of("{0}", "{1}", "{0} - {1}", "{1} ({0})", "{0}.0")
+    names = [items[n] for n in order]
+    cells = [[form.format(ratings[n], ANSWERS[ratings[n]].title()) for n in order] for ratings in people]
+    wide = [
+        ["Participant", "Condition", *names],
+        *([who, "fly, fast", *row] for who, row in zip(ids, cells, strict=True)),
+    ]
+    long = [["Participant", "Condition", "Item", "Answer"]]
+    long += [[*row[:2], name, cell] for row in wide[1:] for name, cell in zip(names, row[2:], strict=True)]
+    rows = any_of([], [["Pilot, March"], []]) + any_of(wide, long, list(zip(*wide, strict=True)))
+    path = write(tmp_path_factory.getbasetemp(), rows, any_of(*",;\t"), any_of("utf-8-sig", "utf-16", "cp1252"))
+    found = [(one.id, one.ratings, one.others) for one in read_sheet(path, first=0)]
+    assert found == [(who, ratings, {"condition": "fly, fast"}) for who, ratings in zip(ids, people, strict=True)]
+
+
+@pytest.mark.parametrize(
+    "text", ["1", "1.0", "1.00e+00", "Slight", "1 - Slight", "slight (1)", "1=mild", "2: Slight", "(1) Slightly"]
+)
+def test_an_answer_may_give_a_word_with_its_number(text):
+    assert read_answers([text] * 16) == [1] * 16
+
+
+@pytest.mark.parametrize(
+    "text", ["-1", "1.5", "10", "4", "3 - Slight", "1?", "<1", ".1", "slight to moderate", "1 or 2"]
+)
+def test_a_doubtful_answer_is_refused(text):
+    with pytest.raises(InputError, match="item 1 "):
+        read_answers([text] * 16)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ([["id", "item", "answer"], *zip("b" * 16, ITEMS, B, strict=True), ["c", ITEMS[0], 1]], r"id c\): item 2"),
+        ([["id", *each("Before [{}]"), *each("After [{}]")], ["b", *B, *C[:15]]], r"id b, after\): item 16"),
+        ([["id", *ITEMS[:15], "age"], ["b", *B]], "names each item"),
+        ([["id", *ITEMS], ["b", 1, *B]], "more cells"),
+        ([[1] * 20_000], "16,384 columns"),
+    ],
+)
+def test_a_sheet_that_is_not_whole_is_refused(tmp_path, rows, cause):
+    with pytest.raises(InputError, match=cause):
+        read_sheet(write(tmp_path, rows))
+
+
+def test_a_workbook_with_notes_and_two_tables(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes", "none"])
+    for name, ratings in (("Pre", B), ("Post", C)):
+        sheet = book.create_sheet(name)
+        sheet.append(["id", *ITEMS])
+        sheet.append([7, *ratings])
+    book.save(path := tmp_path / "ssq.xlsx")
+    assert read(path, sheet="Post") == [("7", "", C)]
+    with pytest.raises(InputError, match="each of Pre, Post: give --sheet"):
+        read(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "totals"),
+    [
+        ("ssq-before-and-after.csv", [("P1", 18.7), ("P1", 97.24), ("P2", 18.7), ("P2", 78.54)]),
+        *((name, [("P1", 97.24), ("P2", 18.7)]) for name in ("ssq-three-headers.csv", "ssq-long.csv", "ssq.xlsx")),
+    ],
+)
+def test_real_exports(name, totals):
+    assert [(who, score(ratings).total) for who, _, ratings in read(shared(f"awkward/{name}"))] == totals
+
+
+def test_the_command_says_when_and_carries_other_columns_as_text(tmp_path):
+    path = write(tmp_path, [["id", "Condition", *each("Before [{}]"), *each("After [{}]")], ["b", "=x", *B, *C]])
+    lines = map(json.loads, sealegs("questionnaire", "ssq", path, "--json").splitlines())
+    assert [(line["when"], line["total"], line["condition"]) for line in lines] == [
+        ("before", 18.7, "=x"),
+        ("after", 97.24, "=x"),
+    ]
+    assert sealegs("questionnaire", "ssq", path).endswith(",'=x\n")
+
+
+@pytest.mark.parametrize("shape", [name for name in SHAPES if name.startswith("both")])
+def test_an_export_with_both_sheets_is_a_manifest(tmp_path, shape):
+    (visit,) = read_manifest(write(tmp_path, SHAPES[shape][1]), Layout())
+    assert (visit.participant, visit.before, visit.numbers["nausea_after"]) == ("b", None, 85.86)
+    assert (visit.numbers["ssq_before"], visit.numbers["ssq_after"]) == (18.7, 97.24)
+
+
+@pytest.mark.parametrize(
+    ("rows", "numbers"),
+    [
+        ([["Participant", "Condition", "ssq_after"], [" P1 ", "Fly ", 7.5], ["p1", "fly", ""]], {"ssq_after": 7.5}),
+        ([["Subject", "Group", "SSQ"], ["P1", "Fly", "7,5"], ["P1", "Fly", "NA"]], {"ssq_after": 7.5}),
+        ([["ID", "Condition", "ssq_change"], ["P1", "Fly", -1.6], ["P1", "Fly"]], {"ssq_change": -1.6}),
+        (
+            [["ID", "Condition", "Pre SSQ", "peak_fms"], ["P1", "Fly", 0, 9], ["P1", "Fly"]],
+            {"ssq_before": 0, "peak_fms": 9},
+        ),
+    ],
+)
+def test_a_manifest_needs_only_the_columns_that_the_study_has(tmp_path, rows, numbers):
+    visits = read_manifest(write(tmp_path, rows), Layout())
+    assert [(v.id, v.participant, v.condition, v.numbers) for v in visits] == [
+        ("1", "P1", "Fly", numbers),
+        ("2", "P1", "Fly", {}),
+    ]
+
+
+def test_rows_from_before_and_after_pair_within_a_person_and_condition(tmp_path):
+    save(tmp_path / "a.csv", sway(1))
+    rows = [["id", "condition", "when", "total", "sway"], [1, "a", "pre", 1, "a.csv"], [1, "b", "pre", 2]]
+    rows += [[2, "a", "post", 3], [1, "a", "post", 4], [1, "b", "post", 5]]
+    visits = read_manifest(write(tmp_path, rows), Layout())
+    assert [(v.participant, v.condition, list(v.numbers.values())) for v in visits] == [
+        ("1", "a", [1, 4]),
+        ("1", "b", [2, 5]),
+        ("2", "a", [3]),
+    ]
+    assert (len(visits[0].before), visits[0].after) == (40, None)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ([["participant", "age"], ["b", 30]], "no results"),
+        (SHAPES["two conditions, not two times"][1], "neither before nor after"),
+        ([["id", *ITEMS], ["b", *(n + 1 for n in B)]], "--first"),
+    ],
+)
+def test_a_manifest_that_is_open_is_refused(tmp_path, rows, cause):
+    with pytest.raises(InputError, match=cause):
+        read_manifest(write(tmp_path, rows), Layout())

@@ -40,6 +40,9 @@ def _approach(value: float, target: float, most_down: float, most_up: float) -> 
 class Controller:
     """Turns sway evidence, the estimate and the wearer's reports into one command.
 
+    Sway is weighed on the samples' own time, and the command follows it in real time. So samples that come in a
+    burst count in full, and still cannot jolt the ride. Where the two times are one, `step` does both.
+
     Attributes:
         override: An operator's speed, which outranks every mode.
         doubt_s: Time since the last evidence from sway.
@@ -52,7 +55,7 @@ class Controller:
         self.doubt_s = 0.0
         self.why: str | None = None
         self._speed = 1.0
-        self._for_sway = self._for_rating = 0.0  # easing, from 0 to 1
+        self._weighed = self._for_sway = self._for_rating = 0.0  # easing, from 0 to 1
         self._report = self._report_age_s = 0.0
         self._at_floor_s = 0.0
 
@@ -64,6 +67,11 @@ class Controller:
         return Comfort(self._speed, self._speed, min(NARROWEST, 1 - self._speed))
 
     @property
+    def easing(self) -> bool:
+        """Whether sway or ratings call for easing, whatever the mode makes of that."""
+        return max(self._weighed, self._for_sway, self._for_rating) > 0
+
+    @property
     def suggest_break(self) -> bool:
         """Whether slowing has not helped, or the wearer says that they feel very sick."""
         return self.mode in ("adapt", "alert") and (self._at_floor_s > BREAK_AFTER_S or self._report >= BREAK_FMS)
@@ -73,18 +81,26 @@ class Controller:
         self._report, self._report_age_s = fms, 0.0
 
     def step(self, elapsed_s: float, pressure: float | None, *, alert: bool = False, fms: float = 0.0) -> None:
-        """Advance.
+        """`weigh`, then `advance`."""
+        self.weigh(elapsed_s, pressure)
+        self.advance(elapsed_s, alert=alert, fms=fms)
 
-        Args:
-            pressure: Score over threshold, or None with no evidence: then sway's part holds, and later lets go.
-            alert: Whether an alert is active, for the on/off mode.
-            fms: The estimated rating.
-        """
+    def weigh(self, elapsed_s: float, pressure: float | None) -> None:
+        """Take score over threshold, or None with no evidence: then sway's part holds, and later lets go."""
         self.doubt_s = self.doubt_s + elapsed_s if pressure is None else 0.0
         free_s = elapsed_s if pressure is not None else min(elapsed_s, max(0.0, self.doubt_s - HOLD_S))
         demand = _ramp(pressure or 0.0, ELEVATED, FULL)
-        self._for_sway = _approach(self._for_sway, demand, free_s / RELAX_S, free_s / TIGHTEN_S)
+        self._weighed = _approach(self._weighed, demand, free_s / RELAX_S, free_s / TIGHTEN_S)
 
+    def advance(self, elapsed_s: float, *, alert: bool = False, fms: float = 0.0, riding: bool = True) -> None:
+        """Move the command.
+
+        Args:
+            alert: Whether an alert is active, for the on/off mode.
+            fms: The estimated rating.
+            riding: Whether the wearer is in VR.
+        """
+        self._for_sway = _approach(self._for_sway, self._weighed, elapsed_s / RELAX_S, elapsed_s / TIGHTEN_S)
         self._report_age_s += elapsed_s
         if self._report_age_s > REPORT_LASTS_S:
             self._report = 0.0
@@ -94,7 +110,7 @@ class Controller:
         self._for_rating = _approach(self._for_rating, demand, elapsed_s / RELAX_RATING_S, elapsed_s / TIGHTEN_S)
 
         at_floor = max(self._for_sway, self._for_rating) > 0.95
-        self._at_floor_s = self._at_floor_s + elapsed_s if at_floor else 0.0
+        self._at_floor_s = self._at_floor_s + elapsed_s * riding if at_floor else 0.0
         wanted, why = self._wanted(alert)
         slew = 1.0 if self.mode == "on_off" else SLEW * elapsed_s
         self._speed = _approach(self._speed, wanted, slew, slew)

@@ -67,3 +67,12 @@ def test_modes_and_the_operators_override(mode, calm, sick):
     assert (controller.comfort.speed, controller.why is None) == (sick, sick == 1)
     controller.override = 0.55
     assert run(controller, 10, 2) == 0.55
+
+
+@pytest.mark.parametrize(("before", "pressure", "after"), [(0, 3, 0.9), (3, 0, 0.42)])
+def test_a_burst_of_evidence_moves_the_command_no_faster_than_real_time_allows(before, pressure, after):
+    controller = Controller()
+    run(controller, 10, before)
+    controller.weigh(60, pressure)
+    controller.advance(1)
+    assert controller.comfort.speed == pytest.approx(after)

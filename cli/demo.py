@@ -31,7 +31,7 @@ def demo(
     token = secrets.token_urlsafe() if headless else find_token()
     with tempfile.TemporaryDirectory() as folder, suppress(KeyboardInterrupt):
         config = load_toml(Config, None, port=0 if headless and port is None else port, data_dir=Path(folder))
-        with launch(config, {"default": [Simulator(pace=PACE)]}, token) as service:
+        with launch(config, {"default": [Simulator(pace=PACE)]}, token, pace=PACE) as service:
             print(f"A simulated wearer, at {PACE:g} times real time. Nothing here is a measurement of a person.")
             if not headless:
                 link = f"{sign_in_link(service.url, token)}#/station/default"

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from .shared import DataDir, Json, recordings
+from .shared import DataDir, Json, data_folder, recordings
 
 app = Typer(help="List, export, check and erase recordings.")
 Participant = Annotated[str | None, Option(help="A participant's name, exactly.")]
@@ -47,14 +47,16 @@ def rescore(file: Annotated[Path, Argument(help="An exported zip file.")], as_js
     from sealegs.detector.playback import alert_spans
     from sealegs.server.storage.rescore import rescore
 
-    pairs = rescore(file)
+    pairs, older = rescore(file)
     difference = max((abs((reading.score or 0) - (live or 0)) for reading, live in pairs), default=0.0)
     spans = alert_spans((reading.t_s, reading.level) for reading, _ in pairs)
     alerts = [{"start_s": start, "end_s": end} for start, end in spans]
+    note = "An earlier method made the recorded scores. These are today's method's, so they differ." if older else None
+    found = {"readings": len(pairs), "largest_difference": difference, "alerts": alerts, "note": note}
     text = (
         f"{len(pairs)} readings and {len(alerts)} alerts; scores differ from the recorded by {difference:.1g} at most"
     )
-    print(json.dumps({"readings": len(pairs), "largest_difference": difference, "alerts": alerts}) if as_json else text)
+    print(json.dumps(found) if as_json else "\n".join(filter(None, (note, text))))
 
 
 @app.command()
@@ -64,12 +66,19 @@ def erase(
     data_dir: DataDir = None,
 ) -> None:
     """Remove one recording, or all that is held on a participant. It cannot be undone."""
+    import filelock
+
     from sealegs.detector.types import InputError
-    from sealegs.server.storage.archive import erase_participant, erase_session
+    from sealegs.server.storage import erasure
+    from sealegs.server.storage.database import LOCK
 
     if bool(session) == bool(participant):
         raise InputError("give either a recording's id or --participant")
+    wanted = erasure.Erasure(participant, session)
     with recordings(data_dir) as database:
-        if session:
-            erase_session(database, session)
-        print(f"Recordings and visits erased: {erase_participant(database, participant) if participant else 1}")
+        try:
+            with filelock.FileLock(data_folder(data_dir) / LOCK, timeout=0):
+                count = erasure.erase(database, wanted)
+        except filelock.Timeout:
+            count = erasure.request(database, wanted)
+    print(f"Recordings and visits erased: {count}")

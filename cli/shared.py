@@ -15,13 +15,19 @@ DataDir = Annotated[Path | None, Option(help="Where settings and recordings are 
 Board = Annotated[Path | None, Option(metavar="FILE", help="A board description, for other firmware or a plate.")]
 
 
+def data_folder(data_dir: Path | None) -> Path:
+    """The one that was given, or the user's own."""
+    from sealegs.server.access.tokens import user_folder
+
+    return data_dir or user_folder()
+
+
 def recordings(data_dir: Path | None) -> "AbstractContextManager[Connection]":
     """The database of a data folder that already has one."""
     from sealegs.detector.types import InputError
-    from sealegs.server.access.tokens import user_folder
     from sealegs.server.storage.database import NAME, opened
 
-    folder = data_dir or user_folder()
+    folder = data_folder(data_dir)
     if not (folder / NAME).exists():
         raise InputError(f"nothing has been recorded in {folder}: give the service's --data-dir")
     return opened(folder)

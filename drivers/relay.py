@@ -25,7 +25,7 @@ class Relay:
     """Samples from while the link was down are dropped: late ones would steer by the past."""
 
     def __init__(self, pairing: str, source: Source, say: Callable[[str], object]) -> None:
-        parts = re.fullmatch(r"(wss?://[^/\s]+/v1/stations/[\w-]+/live)#([!-~]+)", pairing.strip())
+        parts = re.fullmatch(r"(wss?://[^/\s]+/v1/stations/[^/\s]+/live)#([!-~]+)", pairing.strip())
         if not parts:
             raise InputError("give the string that `sealegs pair STATION` prints on the service's computer")
         if not source.signal:
@@ -70,6 +70,7 @@ class Relay:
 
     def _exchange(self, socket: ClientConnection, stop: threading.Event) -> None:
         self._batches.clear()
+        socket.send(json.dumps({"type": "wearer", "resume": True}))  # which makes it the successor of its last socket
         told, heard_s = None, perf_counter()
         while not stop.wait(SEND_EVERY_S):
             if (worn := self._worn) and worn != told:

@@ -1,4 +1,4 @@
-"""Runs fits in worker processes, which start when a calibration does and exit when idle."""
+"""Runs fits off the event loop: the default model's on a thread, and the paper's in a process of its own."""
 
 import asyncio
 import logging
@@ -7,115 +7,77 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
-from time import perf_counter
-from typing import get_args
 
 from sealegs.detector.baseline import Baseline
-from sealegs.detector.types import Model, SwaySignal
-from sealegs.detector.windows import Windows
+from sealegs.detector.fitting import fit
 
 from . import worker
+from .station.events import Fit
 
-WARM_S = 30.0
+START_S, STALL_S = 45.0, 15.0  # without progress; loading PyTorch from a cold disk takes a while
+FAILED = "The fit failed; the service's log has the cause."
+HUNG = "The fit stopped making progress, and was ended."
 log = logging.getLogger(__name__)
 
 
-@dataclass
-class Job:
-    """One fit. `done` is called on the event loop, with None if it failed, and not at all once cancelled."""
-
-    windows: Windows
-    signal: SwaySignal
-    model: Model
-    done: Callable[[Baseline | None], None]
-    progress: float = 0.0
-    cancelled: bool = False
-
-
-class _Worker:
-    """One model's process. All that touches it runs on one thread, in order."""
-
-    def __init__(self, model: Model) -> None:
-        self.thread = ThreadPoolExecutor(1, f"fit-{model}")
-        self.wanted_until_s: float | None = None
-        self.process: subprocess.Popen[bytes] | None = None
-        self.closed = False
-        self._command = [sys.executable, "-P", "-m", worker.__name__, model]
-
-    def start(self) -> None:
-        if not self.closed and (self.process is None or self.process.poll() is not None):
-            self.stop()
-            self.process = subprocess.Popen(self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-
-    def stop(self) -> None:
-        if process := self.process:
-            self.process = None
-            with suppress(OSError), process:
-                process.kill()
-
-    def fit(self, job: Job) -> Baseline | None:
-        for _ in range(2):  # a worker that died gets one successor
-            if job.cancelled or self.closed:
-                break
-            with suppress(OSError):
-                self.start()
-                if baseline := self._converse(job):
-                    job.windows[:1].losses(baseline)  # loads it here, off the event loop
-                    return baseline
-            self.stop()
-        return None
-
-    def _converse(self, job: Job) -> Baseline | None:
-        if not (self.process and self.process.stdin and self.process.stdout):
-            return None
-        worker.send(self.process.stdin, worker.encode_job(job.windows, job.signal))
-        while (message := worker.receive(self.process.stdout)).startswith(worker.PROGRESS):
-            job.progress = float(message[1:])
-            if job.cancelled and job.model == "paper":  # the other fit ends sooner than a worker starts
-                return None
-        return Baseline.from_bytes(message[1:]) if message else None
-
-
 class Fitter:
-    """Each model has its own worker, so that the paper's slow fit holds up no other station."""
+    """The paper's slow fits wait for each other, and hold up no other."""
 
-    def __init__(self) -> None:
-        self._workers: dict[Model, _Worker] = {model: _Worker(model) for model in get_args(Model)}
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock = clock
+        self._quick, self._slow = ThreadPoolExecutor(1, "fit"), ThreadPoolExecutor(1, "fit-paper")
+        self._running: tuple[Fit, subprocess.Popen[bytes]] | None = None
+        self._deadline_s = 0.0
+        self._closed = False
 
-    def warm(self, model: Model) -> None:
-        """Have a worker ready, since a cold one takes seconds to start."""
-        chosen = self._workers[model]
-        if chosen.wanted_until_s is None:
-            chosen.thread.submit(chosen.start)
-        chosen.wanted_until_s = perf_counter() + WARM_S
-
-    def submit(self, job: Job) -> None:
-        """Queue a fit."""
-        chosen = self._workers[job.model]
-
-        def finish(future: asyncio.Future[Baseline | None]) -> None:
-            chosen.wanted_until_s = perf_counter() + 2  # any station that still calibrates will renew it
-            if future.cancelled() or job.cancelled:
-                return
-            if error := future.exception():
-                log.error("The fit failed", exc_info=error)
-            job.done(None if error else future.result())
-
-        asyncio.wrap_future(chosen.thread.submit(chosen.fit, job)).add_done_callback(finish)
+    async def fit(self, job: Fit) -> Baseline | str:
+        """A baseline, or why there is none."""
+        loop = asyncio.get_running_loop()
+        try:
+            if job.model == "paper":
+                return await loop.run_in_executor(self._slow, self._fit_paper, job)
+            return await loop.run_in_executor(self._quick, fit, job.windows, job.signal)
+        except Exception:
+            log.exception("The fit failed")
+            return FAILED
 
     def tick(self) -> None:
-        """Let idle workers go."""
-        for each in self._workers.values():
-            if each.wanted_until_s is not None and perf_counter() > each.wanted_until_s:
-                each.wanted_until_s = None
-                each.thread.submit(each.stop)
+        """End a worker that hangs, or whose work is no longer wanted."""
+        if (running := self._running) and (running[0].cancelled or self._closed or self._clock() > self._deadline_s):
+            running[1].kill()
 
     def close(self) -> None:
-        """End every worker now."""
-        for each in self._workers.values():
-            each.closed = True
-            if process := each.process:
-                process.kill()
-            each.thread.submit(each.stop)
-            each.thread.shutdown()
+        """End every fit now."""
+        self._closed = True
+        self.tick()
+        for threads in (self._quick, self._slow):
+            threads.shutdown(cancel_futures=True)
+
+    def _fit_paper(self, job: Fit) -> Baseline | str:
+        for _ in range(2):  # a worker that died gets one successor
+            if job.cancelled or self._closed:
+                break
+            self._deadline_s = self._clock() + START_S
+            if data := self._converse(job):
+                baseline = Baseline.from_bytes(data)
+                job.windows[:1].losses(baseline)  # loads it here, off the event loop
+                return baseline
+            if self._clock() > self._deadline_s:
+                log.error(HUNG)
+                return HUNG
+        return FAILED
+
+    def _converse(self, job: Fit) -> bytes | None:
+        command, pipe = [sys.executable, "-P", "-m", worker.__name__], subprocess.PIPE
+        with suppress(OSError), subprocess.Popen(command, stdin=pipe, stdout=pipe) as process:
+            assert process.stdin
+            assert process.stdout
+            self._running = job, process
+            self.tick()
+            process.stdin.write(worker.encode_job(job.windows, job.signal))
+            process.stdin.close()
+            while line := process.stdout.readline().strip():
+                job.progress, self._deadline_s = float(line), self._clock() + STALL_S
+            data = process.stdout.read()
+            return None if process.wait() else data
+        return None

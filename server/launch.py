@@ -15,6 +15,7 @@ from sealegs.drivers.source import Source
 from .config import Config
 from .protocol import LARGEST_MESSAGE
 from .service import Service
+from .storage.database import LOCK
 from .web.app import create_app
 
 
@@ -28,7 +29,9 @@ class Launch:
 
 
 @contextmanager
-def launch(config: Config, sources: Mapping[str, Sequence[Source]], token: str) -> Iterator[Launch]:
+def launch(
+    config: Config, sources: Mapping[str, Sequence[Source]], token: str, *, pace: float = 1.0
+) -> Iterator[Launch]:
     """Prepare a service.
 
     Raises:
@@ -38,11 +41,11 @@ def launch(config: Config, sources: Mapping[str, Sequence[Source]], token: str) 
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(config.host, config.port))
         try:
-            stack.enter_context(filelock.FileLock(config.data_dir / "service.lock", timeout=0))
+            stack.enter_context(filelock.FileLock(config.data_dir / LOCK, timeout=0))
         except filelock.Timeout:
             raise InputError(f"another Sealegs is using {config.data_dir}: stop it, or give --data-dir") from None
         settings = uvicorn.Config(
-            create_app(Service(config, sources), token),
+            create_app(Service(config, sources, pace=pace), token),
             ws="websockets-sansio",
             ws_max_size=LARGEST_MESSAGE,
             ws_per_message_deflate=False,

@@ -12,6 +12,7 @@ LARGEST_MESSAGE = 2**20
 
 State = Literal["idle", "calibrating", "monitoring", "paused", "fault"]
 Posture = Literal["standing", "seated"]
+Presence = Literal["vacant", "present", "away"]
 
 
 class Health(BaseModel):
@@ -38,6 +39,8 @@ class Status(BaseModel):
     id: str = Field(description="The station.")
     state: State = Field(description="Only `monitoring` has a loss, score and level.")
     reason: str | None = Field(description="Why it is in this state, for people to read.")
+    presence: Presence = Field(description="`vacant` with no stay; `away` while its wearer is not to be seen.")
+    assumed: bool = Field(description="Whether the wearer came back after so long that they may be someone else.")
     progress: float | None = Field(description="Of calibration, from 0 to 1.")
     signals: dict[str, Health] = Field(description="The health of each signal, by name.")
     steering: SwaySignal | None = Field(description="The signal that is scored.")
@@ -46,7 +49,7 @@ class Status(BaseModel):
     score: float | None = Field(description="Evidence gathered over time, from 0 to 3.")
     threshold: float = Field(description="The score that raises an alert.")
     level: Level | None = Field(description="The score against the threshold, with hysteresis.")
-    alerting: bool = Field(description="Whether an alert is active. It holds through a pause of up to 30 s.")
+    alerting: bool = Field(description="Whether an alert is active. It holds through a pause or an absence.")
     comfort: Comfort = Field(description="`speed` and `turn` as factors up to 1; `vignette` from 0 to 1.")
     why: str | None = Field(description="Why the ride is being eased; null at full speed.")
     suggest_break: bool = Field(description="Slowing has not helped, or the wearer reported 15 or more.")
@@ -56,7 +59,7 @@ class Status(BaseModel):
     physiology: dict[str, Vital] = Field(description="Each physiological signal, by name.")
     session: str | None = Field(description="The id of the recording being made.")
     recording_error: str | None = Field(description="Why recording is failing. Detection goes on.")
-    participant: str | None = Field(description="The wearer's name, if one was given.")
+    participant: str | None = Field(description="The wearer's name, if one was given; while vacant, the next one's.")
     posture: Posture | None = Field(description="As given, or judged from head height.")
     simulated: bool = Field(description="Whether the wearer is a simulation.")
 
@@ -92,11 +95,12 @@ Name = Annotated[str, Field(max_length=100, description="A name or code.", examp
 
 
 class Wearer(_Sent):
-    """A new person: baseline, comfort and recording start afresh."""
+    """A new person: baseline, comfort and recording start afresh. With `resume`, it may be the same one."""
 
     type: Literal["wearer"] = "wearer"
     participant: Name | None = Field(None, description="A name or code.")
     posture: Posture | None = Field(None, description="A seated wearer's sway does not steer by default.")
+    resume: bool = Field(False, description="Continue the stay if it has this name, or if there is no name here.")
 
 
 class Samples(_Sent):

@@ -1,27 +1,31 @@
-"""The stations of one process, and the threads and timer that drive them."""
+"""The stations of one process, joined to storage and their sources, and the timers that drive them."""
 
 import asyncio
 import gc
 import logging
 import sqlite3
-import threading
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+import time
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any
 
 from sealegs.detector.types import InputError
-from sealegs.drivers.lsl import LslOutlet
-from sealegs.drivers.source import Fault, Source, Update
+from sealegs.drivers.source import Source
 
+from . import sources as joining
 from .config import Config
 from .fitter import Fitter
-from .protocol import Status
-from .settings import SavedStations, Settings
-from .station.journal import Event, Journal
+from .live_station import Commons, LiveStation
+from .settings import Settings
+from .station.checkpoints import Saved, restore
+from .station.events import Checkpoint
 from .station.station import Station
-from .storage.archive import expire
+from .storage import archive, erasure, resuming
+from .storage.erasure import Erasure
 from .storage.recorder import Recorder
+from .storage.saved_stations import SavedStations
+from .tasks import Tasks
 from .visits.guide import Visits
 
 TICK_S = 0.25
@@ -31,15 +35,21 @@ log = logging.getLogger(__name__)
 
 
 class Service:
-    """Stations share nothing but the fitting workers."""
+    """Stations exchange no state.
 
-    def __init__(self, config: Config, sources: Mapping[str, Sequence[Source]]) -> None:
-        self.config = config
-        self.stations: dict[str, Station] = {}
-        self.fitter = Fitter()
+    Args:
+        pace: How many times as fast as real time its clock runs, for a simulation.
+    """
+
+    def __init__(self, config: Config, sources: Mapping[str, Sequence[Source]], *, pace: float = 1.0) -> None:
+        self.config, self._pace = config, pace
+        self.stations: dict[str, LiveStation] = {}
+        self.tasks, self.fitter = Tasks(), Fitter(self._clock)
         self._saved = SavedStations(config.data_dir / "stations.json")
         self.recorder = Recorder(config.data_dir)
-        self.visits = Visits(self.stations, self.recorder)
+        self._commons = Commons(self.recorder, self.fitter, self.tasks)
+        self.visits = Visits(self.stations, self.recorder, self.tasks)
+        self._checkpoints = {name: self._load(name) for name in resuming.saved_stations(self.recorder.reader)}
         for name in dict.fromkeys([*config.stations, *self._saved.added]):
             self._open(name, sources.get(name, ()))
 
@@ -54,136 +64,150 @@ class Service:
         self._saved.save(added=[*self._saved.added, name])
         self._open(name, ())
 
-    def remove(self, station: Station) -> None:
+    def remove(self, live: LiveStation) -> None:
         """Remove a station that was added.
 
         Raises:
             InputError: It comes from the configuration, or is in use.
         """
-        if station.id in self.config.stations or station.clients or station.id in self.visits.open:
+        if live.id in self.config.stations or live.clients or live.id in self.visits.open:
             raise InputError("only a station that was added by PUT, and has no client or open visit, can be removed")
-        settings = {name: each for name, each in self._saved.settings.items() if name != station.id}
-        self._saved.save(added=[name for name in self._saved.added if name != station.id], settings=settings)
-        self.stations.pop(station.id).session.close()
+        settings = {name: each for name, each in self._saved.settings.items() if name != live.id}
+        self._saved.save(added=[name for name in self._saved.added if name != live.id], settings=settings)
+        live.do(Station.close)
+        live.deliver([Checkpoint(live.id, None, [], None)])
+        del self.stations[live.id]
 
-    def configure(self, station: Station, changes: dict[str, Any]) -> None:
+    def configure(self, live: LiveStation, changes: dict[str, Any]) -> None:
         """Save and apply all of `changes`, or none.
 
         Raises:
             InputError: One is invalid.
         """
-        settings = station.settings.changed(changes)
-        start = self._starting_settings(station.id).model_dump()
+        settings = live.station.settings.changed(changes)
+        start = self._starting_settings(live.id).model_dump()
         edits = {
             name: value for name, value in settings.model_dump(exclude={"sensitivity"}).items() if value != start[name]
         }
-        self._saved.save(settings={**self._saved.settings, station.id: edits})
-        station.configure(settings)
+        self._saved.save(settings={**self._saved.settings, live.id: edits})
+        live.do(Station.configure, settings)
 
-    def vacate(self, chosen: Callable[[Journal], bool]) -> None:
-        """End the live sessions that are about to be erased."""
-        for station in self.stations.values():
-            if chosen(station.session.journal):
-                station.vacate()
+    async def rename(self, session: str, participant: str | None) -> archive.Summary:
+        """Correct whose a recording is, live or not.
+
+        Raises:
+            NotFound: There is no such recording.
+        """
+        for live in self.stations.values():
+            if session in live.station.mentions:
+                live.do(Station.correct, session, participant)
+        return await self.recorder.run(partial(archive.rename, session=session, participant=participant))
+
+    async def erase(self, wanted: Erasure) -> int:
+        """End any stay of a participant or recording, then erase it. Return how many recordings and visits went.
+
+        Raises:
+            InputError: Nothing is held, or recording is failing.
+        """
+        if wanted.participant and self.recorder.error:  # what waits in memory would bring them back
+            raise archive.Conflict("Recording is failing: make room, or erase single recordings, first")
+        hosts = [live for live in self.stations.values() if wanted.mention in live.station.mentions]
+        for live in hosts:
+            live.do(Station.erase, wanted.mention)
+        self.visits.forget(wanted.mention)
+        for live in hosts:
+            live.checkpoint(final=True)
+        try:
+            return await self.recorder.run(partial(erasure.erase, erasure=wanted))
+        except archive.NotFound:
+            if hosts:
+                return 0
+            raise
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Read the sources and keep time, until the block ends."""
-        stop, loop = threading.Event(), asyncio.get_running_loop()
-        readers = [
-            threading.Thread(target=_read, args=(station, source, loop, stop), name=station.id, daemon=True)
-            for station in self.stations.values()
-            for source in station.sources
-            if source.signal
-        ]
-        await self.visits.resume()
+        await self._resume()
         gc.freeze()  # or each full collection would pause every station to walk the imported modules
-        for reader in readers:
-            reader.start()
-        timers = [
-            asyncio.create_task(timer) for timer in (self._keep_time(), self._keep_recording(), self._keep_tidy())
-        ]
+        for live in self.stations.values():
+            for source in (source for source in live.sources if source.signal):
+                joining.read(live, source, self.tasks)
+        self.tasks.repeat("Keeping time", TICK_S / self._pace, self._tick)
+        self.tasks.repeat("Recording", FLUSH_S, self._flush)
+        self.tasks.repeat("Erasing", FLUSH_S / 2, self._answer_requests)
+        if days := self.config.keep_days:
+            self.tasks.repeat(
+                "Removing old recordings", 3600, partial(self.recorder.run, partial(erasure.expire, days=days))
+            )
         try:
             yield
         finally:
-            stop.set()
-            for timer in timers:
-                timer.cancel()
-            for station in self.stations.values():
-                station.session.close()
-            self.recorder.close()
+            self.tasks.stop.set()
+            for live in self.stations.values():
+                live.checkpoint(final=True)
+            await self.tasks.close()
             self.fitter.close()
-            for reader in readers:
-                await asyncio.to_thread(reader.join, 0.5)
+            self.recorder.close()
+
+    def _clock(self) -> float:
+        return time.perf_counter() * self._pace
 
     def _starting_settings(self, name: str) -> Settings:
         configured = self.config.stations.get(name)
         return configured.settings if configured else Settings.model_validate({})
 
+    def _load(self, name: str) -> Saved | None:
+        try:
+            return resuming.load(self.recorder.reader, name)
+        except (ValueError, KeyError, sqlite3.Error) as error:
+            log.warning("The stay at station %s cannot go on: %s", name, error)
+            return None
+
     def _open(self, name: str, sources: Sequence[Source]) -> None:
         settings = self._starting_settings(name).changed(self._saved.settings.get(name, {}))
-        station = self.stations[name] = Station(name, sources, settings, fitter=self.fitter, recorder=self.recorder)
-        station.on_event.append(partial(_log_event, name))
+        saved, pace = self._checkpoints.get(name), self._pace
+        now_s = saved.clock_s(time.time()) if saved else 0.0
+        offset_s, devices = now_s - self._clock(), [source.signal for source in sources if source.signal]
+        simulated = any(source.simulated for source in sources)
+        station = Station(name, settings, devices, now_s, simulated=simulated, epoch_s=time.time() - now_s)
+        self.stations[name] = LiveStation(
+            station, sources, lambda: time.perf_counter() * pace + offset_s, self._commons
+        )
         if name in self.config.stations and self.config.stations[name].lsl_outlet:
-            _publish_on_lsl(station)
+            joining.publish_on_lsl(self.stations[name])
 
-    async def _keep_time(self) -> None:
-        while True:
-            await asyncio.sleep(TICK_S)
-            self.fitter.tick()
-            for station in self.stations.values():
-                _isolated(station, station.tick)
+    async def _resume(self) -> None:
+        await self.visits.resume()
+        for name, live in self.stations.items():
+            if saved := self._checkpoints.pop(name, None):
+                try:
+                    live.do(restore, saved)
+                except (ValueError, KeyError, TypeError) as error:  # another version wrote it
+                    log.warning("The stay at station %s cannot go on: %r", name, error)
+        self._checkpoints.clear()
+        going_on = [mention for live in self.stations.values() for mention in live.station.mentions]
+        closing = partial(resuming.close_the_rest, stations=list(self.stations), recordings=going_on)
+        self.tasks.start("Closing recordings", self.recorder.run(closing))
 
-    async def _keep_recording(self) -> None:
-        while True:
-            await asyncio.sleep(5 if self.recorder.error else FLUSH_S)
-            self.recorder.flush()
+    async def _tick(self) -> None:
+        self.fitter.tick()
+        for live in self.stations.values():
+            live.station.occupancy.epoch_s = time.time() - live.clock()  # the wall clock may be set at any time
+            self.tasks.call(live.id, live.do, Station.tick)
 
-    async def _keep_tidy(self) -> None:
-        while self.config.keep_days:
+    async def _flush(self) -> None:
+        for live in self.stations.values():
+            self.tasks.call(live.id, live.checkpoint)
+        self.recorder.flush()
+        if self.recorder.error:
+            await asyncio.sleep(2)
+
+    async def _answer_requests(self) -> None:
+        if self.recorder.error or not erasure.has_requests(self.recorder.reader):
+            return
+        for key, wanted in (await self.recorder.run(erasure.take_requests)).items():
             try:
-                await self.recorder.run(partial(expire, days=self.config.keep_days))
-            except (sqlite3.Error, InputError) as error:
-                log.error("Removing old recordings failed: %s", error)
-            await asyncio.sleep(3600)
-
-
-def _log_event(station: str, event: Event) -> None:
-    # Marks and ratings are the participant's, and could not be erased from a log.
-    if event.kind in ("alert", "calibration", "fault"):
-        log.info("Station %s: %s", station, event.text)
-
-
-def _publish_on_lsl(station: Station) -> None:
-    def push(status: Status) -> None:
-        comfort, fms = status.comfort, status.estimate.fms if status.estimate else None
-        outlet.push([status.loss, status.score, status.threshold, comfort.speed, comfort.turn, comfort.vignette, fms])
-
-    outlet = LslOutlet(station.id)
-    station.on_status.append(push)
-    station.on_event.append(lambda event: outlet.mark(f"{event.kind}: {event.text}"))
-
-
-def _isolated(station: Station, action: Callable[..., None], *arguments: object) -> None:
-    try:
-        action(*arguments)
-    except Exception:
-        log.exception("Station %s hit an error and carries on", station.id)
-
-
-def _read(station: Station, source: Source, loop: asyncio.AbstractEventLoop, stop: threading.Event) -> None:
-    room = threading.Semaphore(64)  # a source that outruns the loop waits, rather than filling memory
-
-    def deliver(update: Update) -> None:
-        room.release()
-        if not stop.is_set():
-            _isolated(station, station.handle, update, source)
-
-    try:
-        for update in source.updates(stop):
-            room.acquire()
-            with suppress(RuntimeError):  # the loop has closed
-                loop.call_soon_threadsafe(deliver, update)
-    except Exception as error:
-        log.exception("The source of station %s failed", station.id)
-        loop.call_soon_threadsafe(deliver, Fault(f"The source failed: {error}"))
+                answer = partial(erasure.answer, key=key, erased=await self.erase(wanted))
+            except InputError as error:
+                answer = partial(erasure.answer, key=key, refusal=str(error))
+            await self.recorder.run(answer)

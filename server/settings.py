@@ -1,7 +1,5 @@
-"""A station's settings, and the file that keeps changes to them."""
+"""A station's settings."""
 
-import json
-from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -11,7 +9,6 @@ from sealegs.detector.evidence import THRESHOLD, THRESHOLDS, Sensitivity
 from sealegs.detector.types import CALIBRATION_S, InputError, Model
 from sealegs.drivers.toml_file import explain
 
-FORMAT = 1
 STATION_ID = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$"
 StationId = Annotated[str, Field(pattern=STATION_ID, examples=["default"])]
 
@@ -31,7 +28,7 @@ class Settings(BaseModel):
     mode: Mode = Field("adapt", description="How the speed is set. All but `observe` raise alerts.")
     fixed_speed: float = Field(0.7, ge=0.1, le=1, description="The speed factor of the `fixed` mode.")
     speed_floor: float = Field(0.4, ge=0.1, le=1, description="The lowest speed factor.")
-    brief_lift_s: float = Field(10.0, ge=0, le=60, description="A longer absence means a new wearer.")
+    brief_lift_s: float = Field(10.0, ge=0, le=60, description="A well wearer who leaves for longer has gone.")
     steer_seated: bool = Field(False, description="Let a seated wearer's sway steer. Untested on people.")
     record: bool = Field(True, description="Keep each session. Off stops at once; on starts with the next wearer.")
 
@@ -67,28 +64,3 @@ class Settings(BaseModel):
             return self.model_validate({**current, **edits, **pair})
         except ValidationError as error:
             raise InputError(explain(error.errors())) from None
-
-
-class SavedStations:
-    """The stations added, and the settings changed, while the service ran."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        try:
-            saved: Any = (
-                json.loads(path.read_bytes()) if path.exists() else {"format": FORMAT, "added": [], "settings": {}}
-            )
-            newer, self.added, self.settings = (saved["format"] > FORMAT, list(saved["added"]), dict(saved["settings"]))
-        except (ValueError, KeyError, TypeError):
-            raise InputError(f"{path} is damaged: repair it, or delete it to start from the defaults") from None
-        if newer:
-            raise InputError(f"a newer Sealegs wrote {path}: upgrade to use this data folder")
-
-    def save(self, *, added: list[str] | None = None, settings: dict[str, dict[str, Any]] | None = None) -> None:
-        """Replace the file whole, so that a crash or a full disk leaves the old one."""
-        added = self.added if added is None else added
-        settings = self.settings if settings is None else settings
-        draft = self._path.with_suffix(".tmp")
-        draft.write_text(json.dumps({"format": FORMAT, "added": added, "settings": settings}, indent=2))
-        draft.replace(self._path)
-        self.added, self.settings = added, settings

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from sealegs.detector import calibrate
+from sealegs.server.storage.recorder import Recorder
 from support.server import Server
 from support.signals import head, sway
 
@@ -35,6 +36,13 @@ def baseline():
 @pytest.fixture(scope="session")
 def head_baseline():
     return calibrate(head(60), signal="head")
+
+
+@pytest.fixture
+def recorder(tmp_path):
+    recorder = Recorder(tmp_path)
+    yield recorder
+    recorder.close()
 
 
 @pytest.fixture

@@ -40,7 +40,7 @@ def test_every_command_and_option_exists():
         while words and hasattr(command, "commands"):
             command = command.commands[words.pop(0).split("|")[0].rstrip("\\")]
         known = {name for option in command.params for name in (*option.opts, *option.secondary_opts)} | {"--help"}
-        assert {word for word in words if word.startswith("--")} <= known
+        assert {word for word in words if word.startswith("--")} <= known, words
 
 
 def test_every_link_leads_somewhere():
@@ -54,9 +54,13 @@ def test_every_link_leads_somewhere():
 
 @pytest.mark.parametrize(("page", "model"), [("docs/service.md", Config), ("docs/boards.md", Description)])
 def test_toml_examples_are_valid_and_every_key_is_explained(page, model):
-    assert [model.model_validate(tomllib.loads(text)) for text in blocks(page, "toml")]
+    examples = [model.model_validate(tomllib.loads(text)) for text in blocks(page, "toml")]
+    assert examples
+    assert all(example.model_fields_set for example in examples)
     keys = [*model.model_fields, *(Settings.model_fields if model is Config else ())]
-    assert [key for key in keys if key not in PAGES[ROOT / page]] == []
+    assert [
+        key for key in keys if not re.search(rf"`{key}[` ]|^\[?{key}( =|\.)", PAGES[ROOT / page], re.MULTILINE)
+    ] == []
 
 
 def test_the_protocol_page_has_every_field_and_route_and_the_schema_is_current(server):

@@ -1,14 +1,23 @@
-"""One named signal of a station: its time repair, its clock and its health."""
+"""A station's signals: each one's sender, time repair, clock and health."""
 
-from sealegs.detector.timeline import Timeline
-from sealegs.detector.types import COLUMNS, Array, InputError, Signal, SwaySignal
+import math
+
+from sealegs.detector.grid import LONGEST_GAP_S
+from sealegs.detector.timeline import JUMP_S, Timeline
+from sealegs.detector.types import COLUMNS, InputError, Signal, SwaySignal
 from sealegs.drivers.checkup import rate_advice
-from sealegs.drivers.source import Batch, Source
+from sealegs.drivers.source import Batch
 from sealegs.server.protocol import Health
 
 from .clock import SourceClock
+from .events import Stamped
+
+Sender = int  # clients are numbered as they connect
+DEVICE: Sender = 0
 
 SILENT_S = 1.5  # Bluetooth and USB adapters hold samples back for up to half a second
+ABANDONED_S = 4.0  # longer than a stall, and about when a client gives up on a socket and opens another
+ESTABLISHED_ROWS = 20
 RATE_OVER_S = 2.0
 
 
@@ -16,45 +25,63 @@ class Feed:
     """Accepts batches and knows when they stop.
 
     Attributes:
-        sender: The source or client that the signal comes from.
-        newest_s: The source's own time at its newest sample.
+        sender: Who the signal comes from, or None if they have left.
+        lender: The silent client that `sender` took it from, who may take it back.
+        newest_s: The sender's own time at its newest sample.
         fault: What the source says is wrong.
+        rows: Sound rows so far.
     """
 
-    def __init__(self, signal: Signal, sender: object, now_s: float) -> None:
+    def __init__(self, signal: Signal, sender: Sender | None, now_s: float) -> None:
         self.signal = signal
         self.sender = sender
+        self.lender: Sender | None = None
         self.newest_s: float | None = None
         self.heard_s = now_s
         self.fault: str | None = None
+        self.rows = 0
         self._patience_s = SILENT_S if signal in COLUMNS else 5.0  # a heart rate may come once a second
         self._battery: float | None = None
         self._timeline = Timeline(signal)
         self._clock = SourceClock()
+        self._after_s, self._shift_s = -math.inf, 0.0
         self._dropped = 0
         self._rate_hz: float | None = None
         self._counted, self._counting_from_s = 0, now_s
 
-    def accept(self, batch: Batch, now_s: float) -> tuple[Array, Array]:
-        """Return the batch's sound rows, and each one's time on the station's clock."""
+    def follow(self, own_s: float) -> None:
+        """Keep the own times rising from one that was recorded before a restart."""
+        self._after_s, self.rows = own_s, ESTABLISHED_ROWS * (self.sender is None)
+
+    def accept(self, batch: Batch, now_s: float) -> Stamped:
+        """Return the batch's sound rows."""
         self._dropped += batch.dropped
         self._battery = batch.battery
         jumps, silence_s = self._timeline.jumps, now_s - self.heard_s
         rows = self._timeline.push(batch.rows, silence_s=silence_s)
         if not len(rows):
-            return rows, rows[:, 0]
+            return Stamped(self.signal, rows, rows[:, 0])
         if self._timeline.jumps != jumps:
             self._clock.restart()
-        self._counted += len(rows)
+        if self.newest_s is None and rows[0, 0] <= self._after_s:
+            self._shift_s = self._after_s + max(silence_s, JUMP_S) - float(rows[0, 0])
+        if self._shift_s:
+            rows[:, 0] += self._shift_s
+        self.rows += len(rows)
         if self.newest_s is None or silence_s > self._patience_s:
-            self._rate_hz, self._counted, self._counting_from_s = None, 0, now_s
+            self._rate_hz, self._counted, self._counting_from_s = None, self.rows, now_s
         elif (counted_s := now_s - self._counting_from_s) >= RATE_OVER_S:
-            self._rate_hz, self._counted, self._counting_from_s = (round(self._counted / counted_s, 1), 0, now_s)
+            self._rate_hz = round((self.rows - self._counted) / counted_s, 1)
+            self._counted, self._counting_from_s = self.rows, now_s
         self.newest_s, self.heard_s, self.fault = float(rows[-1, 0]), now_s, None
-        return rows, self._clock.map(rows[:, 0], now_s)
+        return Stamped(self.signal, rows, self._clock.map(rows[:, 0], now_s))
+
+    def alive(self, now_s: float) -> bool:
+        """Whether samples are arriving."""
+        return self.rows > 0 and self.sender is not None and not self.trouble(now_s)
 
     def trouble(self, now_s: float) -> str | None:
-        """Why there are no samples, or None if there are."""
+        """Why there are no samples, or None if there are or it is too soon to say."""
         return self.fault or (
             f"No {self.signal} samples are arriving" if now_s - self.heard_s > self._patience_s else None
         )
@@ -64,7 +91,7 @@ class Feed:
         trouble = self.trouble(now_s)
         rate_hz = None if trouble else self._rate_hz
         return Health(
-            ok=not trouble and self.newest_s is not None,
+            ok=self.rows > 0 and not trouble,
             reason=trouble or (rate_advice(rate_hz) if rate_hz and self.signal == "board" else None),
             rate_hz=rate_hz,
             battery=self._battery,
@@ -75,31 +102,54 @@ class Feed:
 class Feeds(dict[Signal, Feed]):
     """A station's signals, each with one sender."""
 
-    @property
-    def steering(self) -> SwaySignal:
-        """The board if there is one."""
-        return "board" if "board" in self else "head"
+    _successor = DEVICE
 
-    def claim(self, signal: Signal, sender: object, now_s: float) -> Feed:
-        """The feed for a sender's samples.
+    def alive(self, signal: Signal, now_s: float) -> bool:
+        """Whether a signal's samples are arriving."""
+        return signal in self and self[signal].alive(now_s)
+
+    def steering(self, *, patience_s: float) -> SwaySignal:
+        """The board if there is one. A client's must be delivering, or a stray message would shut out the head."""
+        board, head = self.get("board"), self.get("head")
+        if not (board and head) or board.sender == DEVICE:
+            return "board" if board else "head"
+        return "board" if board.rows >= ESTABLISHED_ROWS and head.heard_s - board.heard_s <= patience_s else "head"
+
+    def take(self, batch: Batch, sender: Sender, now_s: float) -> tuple[Stamped, bool]:
+        """Return a batch's sound rows, and whether they follow on from that sender's last with no gap.
 
         Raises:
             InputError: Someone else is sending that signal.
         """
+        signal = batch.signal
         feed = self[signal] = self.get(signal) or Feed(signal, sender, now_s)
-        if feed.sender not in (sender, None) and (isinstance(feed.sender, Source) or not feed.trouble(now_s)):
-            raise InputError(f"this station's {signal} samples already come from another sender")
-        feed.sender = sender
-        return feed
+        last_s = feed.newest_s if sender == feed.sender else None
+        if sender != feed.sender:
+            if feed.sender is None or (sender == feed.lender and not sender < feed.sender == self._successor):
+                feed.lender = None
+            elif feed.sender != DEVICE and now_s - feed.heard_s > ABANDONED_S:
+                feed.lender = feed.sender
+            else:
+                raise InputError(f"this station's {signal} samples already come from another sender")
+            feed.sender = sender
+        part = feed.accept(batch, now_s)
+        return part, last_s is not None and len(part.rows) > 0 and part.rows[0, 0] - last_s <= LONGEST_GAP_S
 
-    def release(self, sender: object) -> None:
+    def settle(self, sender: Sender) -> None:
+        """A client that speaks for the wearer succeeds any older one, and keeps what it takes over."""
+        self._successor = max(self._successor, sender)
+
+    def release(self, sender: Sender) -> None:
         """Let another client take over from one that has left."""
         for feed in self.values():
-            if feed.sender is sender:
-                feed.sender = None
+            if sender in (feed.sender, feed.lender):
+                feed.sender, feed.lender = feed.lender if sender == feed.sender else feed.sender, None
+
+    def expected(self, now_s: float) -> dict[Signal, Feed]:
+        """Those that matter at a vacant station: a device, and what clients still send."""
+        return {signal: feed for signal, feed in self.items() if feed.sender == DEVICE or not feed.trouble(now_s)}
 
     def prune(self, now_s: float) -> None:
-        """Forget what clients no longer send. A device is always expected."""
-        for signal, feed in list(self.items()):
-            if not isinstance(feed.sender, Source) and feed.trouble(now_s):
-                del self[signal]
+        """Forget the others."""
+        for signal in self.keys() - self.expected(now_s).keys():
+            del self[signal]

@@ -1,11 +1,14 @@
 """What a station's state is, and why."""
 
 from sealegs.detector.monitor import Reading
-from sealegs.drivers.source import Source
 from sealegs.server.protocol import State
 
-from .feed import SILENT_S, Feed
-from .session import Session
+from .feed import DEVICE, SILENT_S, Feed
+from .headset import Headset
+from .stay import Stay
+
+OFF = "The headset is off"
+NO_SWAY = "There is no sway signal: the ride follows motion and ratings"
 
 
 def state_of_reading(reading: Reading) -> tuple[State, str | None]:
@@ -14,24 +17,45 @@ def state_of_reading(reading: Reading) -> tuple[State, str | None]:
 
 
 def state_of(
-    session: Session, feed: Feed | None, reading: Reading | None, *, headset: bool | None, now_s: float
+    stay: Stay | None, feed: Feed | None, headset: Headset, *, early: bool, outside: str | None, now_s: float
 ) -> tuple[State, str | None]:
-    """At any other moment. `feed` is the steering signal's, and `reading` the newest."""
-    if session.job:
-        return "calibrating", f"Fitting the model: {session.job.progress:.0%}"
+    """At any other moment.
+
+    Args:
+        feed: The steering signal's.
+        early: Whether calibration was asked for with the headset off.
+        outside: What the sensor shows while nobody is present.
+    """
+    if stay and stay.track.job:
+        return "calibrating", f"Fitting the model: {stay.track.job.progress:.0%}"
     trouble = feed.trouble(now_s) if feed else "No samples are arriving"
-    expected = (session.started and headset is not False) or (feed and isinstance(feed.sender, Source))
-    just_asked = now_s - session.asked_s < SILENT_S and not (feed and feed.fault)
-    if trouble and expected and not just_asked:
+    if stay and now_s - stay.track.started_s < SILENT_S and not (feed and feed.fault):
+        trouble = None
+    if trouble and feed and feed.sender == DEVICE:
         return "fault", trouble
-    if headset is False and not (session.early and session.calibration):
-        return "paused" if session.started else "idle", "The headset is off"
-    if session.refusal:
-        return "fault", f"{session.refusal} Trying again."
-    if session.calibration:
-        return "calibrating", session.calibration.pause
-    if not session.monitor:
-        return "idle", "Calibration was cancelled" if session.started else session.pause or "Waiting for a wearer"
+    off = (headset.advice or OFF) if headset.on is False else None
+    if not stay:
+        return "idle", off or outside or "Waiting for a wearer"
+    track, absence = stay.track, stay.attendance.absence
+    if stay.attendance.casual or (stay.present and not headset.on and not (feed and feed.rows)):
+        return "idle", off or NO_SWAY
+    if off and not (early and track.calibration):
+        return "paused", off
+    if absence and not (track.asked and track.calibration):
+        if trouble and feed and not (absence.seen or absence.restart):
+            return "fault", trouble
+        return "paused", outside or "Waiting for the wearer to come back"
+    if trouble and stay.present:
+        return "fault", trouble
+    if track.refusal:
+        return "fault", f"{track.refusal} Trying again."
+    if track.calibration:
+        return "calibrating", track.calibration.pause if stay.present else outside or "Waiting for the wearer"
+    if not track.monitor and track.cancelled:
+        return "idle", "Calibration was cancelled"
+    if not track.monitor:
+        return "paused", "There is no baseline for this posture or sensor: it waits until the ride is at full speed"
+    reading = stay.steering.reading
     if reading is None or feed is None or (feed.newest_s or 0) - reading.t_s > 0.5:
         return "paused", "Waiting for an unbroken window of samples"
     return state_of_reading(reading)

@@ -1,25 +1,28 @@
-"""Reading and erasing what has been recorded."""
+"""Reading what has been recorded."""
 
 import sqlite3
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from sealegs.detector.types import Array, InputError, SwaySignal
-from sealegs.server.station.journal import SCORE_COLUMNS, Event
+from sealegs.server.station.events import Ending, Entry, Score
 
-from .database import unpack
+from .packing import unpack
 
 
 class NotFound(InputError):
     """There is no such thing."""
 
 
+class Conflict(InputError):
+    """It cannot be done as things stand."""
+
+
 class Summary(BaseModel):
-    """One recorded session."""
+    """One recorded stay."""
 
     id: str
     station: str
@@ -30,6 +33,8 @@ class Summary(BaseModel):
     duration_s: float
     alerts: int
     lowest_speed: float
+    ending: Ending | None = Field(description="Null while it is live; `cut_off` if the service stopped under it.")
+    assumed_from_s: float | None = Field(description="From when the wearer was only assumed to be the same person.")
 
 
 def summaries(
@@ -64,69 +69,51 @@ class Recording:
         query = "SELECT data FROM chunks WHERE session = ? AND series = ? AND width = ? ORDER BY rowid"
         return (unpack(data, width) for (data,) in self._query(query, series, width))
 
-    def scores(self) -> dict[str, Array]:
-        """Each of `SCORE_COLUMNS`."""
-        rows = np.concatenate([np.empty((0, len(SCORE_COLUMNS))), *self.chunks("scores", len(SCORE_COLUMNS))])
-        return dict(zip(SCORE_COLUMNS, rows.T, strict=True))
+    def last_row(self, series: str, width: int) -> Array:
+        """A series' newest."""
+        query = "SELECT data FROM chunks WHERE session = ? AND series = ? AND width = ? ORDER BY rowid DESC LIMIT 1"
+        [(data,)] = self._query(query, series, width)
+        return np.asarray(unpack(data, width)[-1])
 
-    def events(self) -> list[Event]:
+    def scores(self) -> dict[str, Array]:
+        """Each field of `Score`."""
+        rows = np.concatenate([np.empty((0, len(Score._fields))), *self.chunks("scores", len(Score._fields))])
+        return dict(zip(Score._fields, rows.T, strict=True))
+
+    def events(self) -> list[Entry]:
         """In order."""
-        query = f"SELECT {', '.join(Event._fields)} FROM events WHERE session = ? ORDER BY rowid"
-        return [Event(*row) for row in self._query(query)]
+        return self._entries("kind != 'eased'")
+
+    def slowed_s(self) -> float:
+        """The time that the wearer spent in VR under 95% of full speed."""
+        changes, end_s = self._entries("kind = 'eased'"), self.summary.duration_s
+        spans_s = np.diff([*(min(change.station_time_s, end_s) for change in changes), end_s])
+        return float(sum(span_s for span_s, change in zip(spans_s, changes, strict=True) if change.value))
 
     def models(self) -> dict[int, bytes]:
         """Each baseline, by its number in the scores."""
         return dict(self._query("SELECT number, data FROM models WHERE session = ?"))
 
+    def _entries(self, condition: str) -> list[Entry]:
+        query = f"SELECT {', '.join(Entry._fields)} FROM events WHERE session = ? AND {condition}"
+        return [Entry(*row) for row in self._query(f"{query} ORDER BY station_time_s, rowid")]
+
     def _query(self, sql: str, *values: object) -> Iterator[Any]:
         return self._database.execute(sql, (self._key, *values))
 
 
-def erase_participant(database: sqlite3.Connection, name: str) -> int:
-    """Remove all that is held on a participant, and return the number of sessions and visits.
+def susceptibility(database: sqlite3.Connection, participant: str | None) -> tuple[float, float] | None:
+    """Mean and variance, as of the last recording in which a participant rated."""
+    query = "SELECT susceptibility, variance FROM sessions WHERE participant = ? AND variance NOTNULL ORDER BY key DESC"
+    rows = database.execute(f"{query} LIMIT 1", (participant,)).fetchall()
+    return (rows[0][0], rows[0][1]) if rows else None
+
+
+def rename(database: sqlite3.Connection, session: str, participant: str | None) -> Summary:
+    """Correct whose a recording is.
 
     Raises:
-        NotFound: Nothing is held.
+        NotFound: There is no such recording.
     """
-    count = sum(
-        database.execute(f"DELETE FROM {table} WHERE participant = ?", (name,)).rowcount
-        for table in ("sessions", "visits")
-    )
-    if not database.execute("DELETE FROM participants WHERE name = ?", (name,)).rowcount + count:
-        raise NotFound(f"nothing is held on participant {name!r}")
-    _scrub(database)
-    return count
-
-
-def erase_session(database: sqlite3.Connection, session: str) -> None:
-    """Remove one recording.
-
-    Raises:
-        NotFound: There is none.
-    """
-    if not database.execute("DELETE FROM sessions WHERE id = ?", (session,)).rowcount:
-        raise NotFound(f"there is no recording {session!r}")
-    _scrub(database)
-
-
-def expire(database: sqlite3.Connection, days: float) -> None:
-    """Remove what began more than `days` ago."""
-    cutoff = (datetime.now(UTC) - timedelta(days)).isoformat()
-    if sum(
-        database.execute(f"DELETE FROM {table} WHERE started_utc < ?", (cutoff,)).rowcount
-        for table in ("sessions", "visits")
-    ):
-        database.execute("DELETE FROM participants WHERE NOT EXISTS (SELECT 1 FROM sessions WHERE participant = name)")
-        _scrub(database, rebuild=False)  # this runs unattended, and a rebuild would hold up recording
-
-
-def _scrub(database: sqlite3.Connection, *, rebuild: bool = True) -> None:
-    # Deleted rows are zeroed, but copies can linger in the log and in the gaps of rearranged pages.
-    database.commit()
-    if rebuild:
-        try:
-            database.execute("VACUUM")
-        except sqlite3.OperationalError as error:
-            raise InputError(f"the data is deleted, but traces may stay: the rebuild failed ({error})") from None
-    if database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-        raise InputError("the data is deleted, but stays in the database's log until another program stops reading it")
+    database.execute("UPDATE sessions SET participant = ? WHERE id = ?", (participant, session))
+    return Recording(database, session).summary

@@ -7,24 +7,25 @@ import zipfile
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
-from typing import IO, cast
+from typing import IO
 
 from sealegs.assessment.sheets import as_text
-from sealegs.detector.types import COLUMNS, Array, SwaySignal
-from sealegs.server.station.journal import LEVELS, PAUSES, SCORE_COLUMNS, Event
+from sealegs.detector.sensors import SENSORS
+from sealegs.detector.types import COLUMNS, Array
+from sealegs.server.station.events import LEVELS, PAUSES, Entry, Score
 
 from .archive import Recording
 
-FORMAT = 1
+FORMAT = 2
 _MOTION = ("time_s", *(f"accel_{axis}_m_s2" for axis in "xyz"), *(f"turn_{axis}_deg_s" for axis in "xyz"))
 
 
 def header(series: str, width: int) -> tuple[str, ...]:
     """A series' column names."""
     if series == "scores":
-        return SCORE_COLUMNS
-    if series in ("board", "head"):
-        return (*COLUMNS[cast(SwaySignal, series)], "ride", "station_time_s")
+        return Score._fields
+    if series in SENSORS:
+        return (*COLUMNS[series], "ride", "station_time_s")
     channels = ("time_s", *(f"{series}_{number}" for number in range(1, width - 1)))
     return (*(_MOTION if series == "motion" else channels), "station_time_s")
 
@@ -81,8 +82,8 @@ def _score_lines(rows: Array) -> str:
     return "".join(",".join(cells) + "\n" for cells in lines)
 
 
-def _events_csv(events: list[Event]) -> str:
+def _events_csv(events: list[Entry]) -> str:
     file = io.StringIO()
     rows = (event._replace(text=as_text(event.text)) for event in events)
-    csv.writer(file).writerows([Event._fields, *rows])
+    csv.writer(file).writerows([Entry._fields, *rows])
     return "\ufeff" + file.getvalue()  # without the mark, Excel misreads accents

@@ -13,8 +13,12 @@ import numpy as np
 
 from sealegs.assessment.stance import read_stance
 from sealegs.detector.types import CALIBRATION_S, EMPTY_KG, Array, InputError
+from sealegs.server.live_station import LiveStation
+from sealegs.server.station.events import Event, Stamped
+from sealegs.server.station.occupancy import Hosting
 from sealegs.server.station.station import Station
 from sealegs.server.storage.recorder import Recorder
+from sealegs.server.tasks import Tasks
 
 from . import store
 from .store import Ending, Intake, Step, Visit
@@ -26,7 +30,7 @@ STEPS: tuple[Step, ...] = get_args(Step)
 class Taking:
     """A stance that is being recorded, or that failed."""
 
-    listener: Callable[[Array], None] | None = None
+    listener: Callable[[Event], None] | None = None
     parts: list[Array] = field(default_factory=list)
     started_utc: datetime | None = None
     headset_on: bool = False
@@ -47,10 +51,9 @@ class Visits:
         takings: Their stances under way, by station.
     """
 
-    def __init__(self, stations: dict[str, Station], recorder: Recorder) -> None:
-        self._stations, self._recorder = stations, recorder
+    def __init__(self, stations: dict[str, LiveStation], recorder: Recorder, tasks: Tasks) -> None:
+        self._stations, self._recorder, self._tasks = stations, recorder, tasks
         self._lock = asyncio.Lock()
-        self._tasks: set[asyncio.Task[None]] = set()
         self.open: dict[str, Visit] = {}
         self.takings: dict[str, Taking] = {}
 
@@ -58,7 +61,7 @@ class Visits:
         """Take up the visits that were open when the service stopped."""
         for visit in await self._recorder.run(store.load_all):
             if visit.step != "done":
-                self._adopt(visit)
+                self._adopt(visit, resumed=True)
 
     async def start(self, intake: Intake) -> Visit:
         """Begin a visit."""
@@ -67,7 +70,7 @@ class Visits:
                 raise InputError(f"there is no station {intake.station!r}")
             if intake.station in self.open:
                 raise InputError(f"station {intake.station} has an open visit: finish or end that first")
-            simulated = self._stations[intake.station].session.journal.simulated
+            simulated = self._stations[intake.station].station.occupancy.simulated
             visit = Visit(
                 **intake.model_dump(), id=secrets.token_hex(6), started_utc=datetime.now(UTC), simulated=simulated
             )
@@ -87,20 +90,22 @@ class Visits:
         self._stop_taking(visit.station)
         taking = self.takings[visit.station] = Taking()
 
-        def listen(rows: Array) -> None:
+        def listen(event: Event) -> None:
+            if not (isinstance(event, Stamped) and event.signal == "board") or taking.progress in (1, None):
+                return
+            rows = event.rows
             if not taking.parts:
                 if not len(rows := rows[np.logical_or.accumulate(~(rows[:, 3] < EMPTY_KG))]):
                     return
                 taking.started_utc = datetime.now(UTC) - timedelta(seconds=min(1, rows[-1, 0] - rows[0, 0]))
             taking.parts.append(rows)
-            taking.headset_on |= bool(station.headset)
+            taking.headset_on |= bool(station.station.lookout.headset.on)
             if taking.progress == 1:
-                station.on_board.remove(listen)
-                self._tasks.add(task := asyncio.create_task(self._keep_stance(visit, taking)))
-                task.add_done_callback(self._tasks.discard)
+                self._tasks.start("Keeping a stance", self._keep_stance(visit, taking))
 
         taking.listener = listen
-        station.on_board.append(listen)
+        station.listeners.append(listen)
+        station.do(Station.host, Hosting(visit.participant, stance=True))
         return visit
 
     async def start_exposure(self, id: str) -> Visit:
@@ -156,7 +161,7 @@ class Visits:
             raise InputError(f"this visit's next step is {visit.step}" if visit else "that visit is not open")
         return visit
 
-    def _station(self, visit: Visit) -> Station:
+    def _station(self, visit: Visit) -> LiveStation:
         if visit.station not in self._stations:
             raise InputError(f"station {visit.station} is no longer served")
         return self._stations[visit.station]
@@ -169,17 +174,18 @@ class Visits:
         await self._recorder.run(partial(store.save, visit=visit, sway=sway))
         return self._adopt(visit) if visit.station in self.open else visit
 
-    def _adopt(self, visit: Visit) -> Visit:
+    def _adopt(self, visit: Visit, *, resumed: bool = False) -> Visit:
         self._stop_taking(visit.station)
         self.open[visit.station] = visit
         if visit.step == "done":
             del self.open[visit.station]
         if station := self._stations.get(visit.station):
             in_vr = visit.step == "exposure" and visit.exposure_started_utc
-            station.host(None if visit.step == "done" else visit.participant, visit.condition if in_vr else None)
+            hosting = None if visit.step == "done" else Hosting(visit.participant, visit.condition if in_vr else None)
+            station.do(Station.host, hosting, resumed=resumed)
         return visit
 
     def _stop_taking(self, name: str) -> None:
         taking = self.takings.pop(name, None)
-        if taking and taking.listener in self._stations[name].on_board:
-            self._stations[name].on_board.remove(taking.listener)
+        if taking and taking.listener in self._stations[name].listeners:
+            self._stations[name].listeners.remove(taking.listener)

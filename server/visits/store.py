@@ -15,7 +15,7 @@ from sealegs.detector.types import Array
 from sealegs.server.protocol import Name
 from sealegs.server.settings import StationId
 from sealegs.server.storage.archive import NotFound, Recording
-from sealegs.server.storage.database import pack, unpack
+from sealegs.server.storage.packing import pack, unpack
 
 Step = Literal["ssq_before", "sway_before", "exposure", "sway_after", "ssq_after", "done"]
 Ending = Literal["completed", "sickness", "withdrew", "technical", "other"]
@@ -128,12 +128,17 @@ def _exposure(database: sqlite3.Connection, visit: Visit) -> dict[str, float]:
         Recording(database, id)
         for (id,) in database.execute(query, (visit.participant, visit.station, *times)).fetchall()
     ]
-    ratings = [event.value or 0.0 for each in recordings for event in each.events() if event.kind == "report"]
+    ratings: list[float] = []
+    speeds: list[float] = []
+    steps_s: list[float] = []
+    for each in recordings:  # a stay outlasts its visit's VR for as long as the headset is on
+        until_s, scores = (end - datetime.fromisoformat(each.summary.started_utc)).total_seconds(), each.scores()
+        ratings += [e.value or 0.0 for e in each.events() if e.kind == "report" and e.station_time_s <= until_s]
+        within = scores["station_time_s"] <= until_s
+        speeds += scores["speed"][within].tolist()
+        steps_s += np.diff(scores["station_time_s"][within], prepend=0).clip(1e-3, 1).tolist()
     numbers = {"duration_s": (end - start).total_seconds(), "ratings": float(len(ratings))}
     numbers |= {"peak_fms": max(ratings), "last_fms": ratings[-1]} if ratings else {}
-    scores = [each.scores() for each in recordings]
-    speeds = np.concatenate([[], *(each["speed"] for each in scores)])
-    steps_s = np.concatenate([[], *(np.diff(each["station_time_s"], prepend=0).clip(1e-3, 1) for each in scores)])
     return numbers | (
-        {"mean_speed": np.average(speeds, weights=steps_s), "lowest_speed": speeds.min()} if len(speeds) else {}
+        {"mean_speed": np.average(speeds, weights=steps_s), "lowest_speed": min(speeds)} if speeds else {}
     )

@@ -12,10 +12,11 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
+from sealegs.detector.evidence import THRESHOLDS, Sensitivity
 from sealegs.detector.types import InputError
 from sealegs.drivers.toml_file import explain
 from sealegs.server.service import Service
-from sealegs.server.storage.archive import NotFound
+from sealegs.server.storage.archive import Conflict, NotFound
 
 from . import live, metrics, routes, session_routes, visit_routes
 from .guard import Guard
@@ -46,13 +47,17 @@ def create_app(service: Service, token: str) -> FastAPI:
         """Answers while the service runs. It needs no token."""
         return {"status": "ok"}
 
+    @app.get("/v1/sensitivities", tags=["Stations"], dependencies=[Depends(HTTPBearer(auto_error=False))])
+    async def sensitivities() -> dict[Sensitivity, float]:
+        """The threshold that each `sensitivity` sets."""
+        return THRESHOLDS
+
     @app.exception_handler(InputError)
     @app.exception_handler(RequestValidationError)
     async def refuse(_: Request, error: Exception) -> JSONResponse:
         detail = explain(list(error.errors())) if isinstance(error, RequestValidationError) else str(error)
-        return JSONResponse(
-            {"detail": detail.encode(errors="replace").decode()}, 404 if isinstance(error, NotFound) else 422
-        )
+        code = 404 if isinstance(error, NotFound) else 409 if isinstance(error, Conflict) else 422
+        return JSONResponse({"detail": detail.encode(errors="replace").decode()}, code)
 
     @app.exception_handler(OSError)
     @app.exception_handler(sqlite3.OperationalError)

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from sealegs.detector.evidence import next_level
 from sealegs.detector.playback import alert_spans
 from sealegs.detector.types import HOLD_S, Array, Level
+from sealegs.server.station.feed import SILENT_S
 
 POINTS = 1500
 
@@ -28,18 +29,26 @@ class Preview(BaseModel):
     series: dict[str, list[float | None]] = Field(description="`station_time_s` and `score`, thinned for a chart.")
 
 
+def ridden_steps_s(station_s: Array) -> Array:
+    """The time since each score's predecessor. Nothing is recorded of an absence, so a long step counts 0."""
+    steps_s = np.diff(station_s, prepend=station_s[:1])
+    return np.where(steps_s > SILENT_S, 0.0, steps_s)
+
+
 def preview(station_s: Array, scores: Array, threshold: float) -> Preview:
     """Scores do not depend on the threshold, so the same ones are simply judged again."""
 
     def levels() -> Iterator[tuple[float, Level]]:
         level: Level = "normal"
-        scored_s = -math.inf
-        for t_s, score in zip(station_s.tolist(), scores.tolist(), strict=True):
-            if level != "normal" and t_s - scored_s > HOLD_S:
-                level = "normal"
-                yield scored_s + HOLD_S, level
+        doubt_s = 0.0
+        for t_s, step_s, score in zip(
+            station_s.tolist(), ridden_steps_s(station_s).tolist(), scores.tolist(), strict=True
+        ):
+            doubt_s = doubt_s + step_s if math.isnan(score) else 0.0
             if not math.isnan(score):
-                level, scored_s = next_level(level, score, threshold), t_s
+                level = next_level(level, score, threshold)
+            elif doubt_s > HOLD_S:
+                level = "normal"
             yield t_s, level
 
     alerts = [Span(start_s=round(start, 2), end_s=round(end, 2)) for start, end in alert_spans(levels())]

@@ -2,17 +2,19 @@
 
 import asyncio
 from contextlib import suppress
+from itertools import count
 from time import perf_counter
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from pydantic import ValidationError
 
 from sealegs.detector.types import InputError, as_rows
-from sealegs.drivers.source import Batch, Worn
+from sealegs.drivers.source import Batch
 from sealegs.drivers.toml_file import explain
 from sealegs.server.access.pairing import is_paired
+from sealegs.server.live_station import LiveStation
 from sealegs.server.outbox import Outbox
-from sealegs.server.protocol import INCOMING, Error, Headset, Samples
+from sealegs.server.protocol import INCOMING, Error, Headset, Mark, Report, Samples, Wearer
 from sealegs.server.station.station import Station
 
 from .routes import StationAt
@@ -22,6 +24,7 @@ MESSAGES_A_SECOND, BURST = 20, 200  # other than samples, which wait their turn 
 ROWS_A_TURN = 100
 
 router = APIRouter()
+_NUMBERS = count(1)
 
 
 @router.websocket("/v1/stations/{id}/live")
@@ -43,14 +46,15 @@ async def live(socket: WebSocket, station: StationAt) -> None:
                 client.outbox.put(Error(message=str(error)).model_dump_json(), sheddable=True)
                 await asyncio.sleep(0)
     finally:
-        station.leave(client.outbox)
+        station.clients.discard(client.outbox)
+        station.do(Station.leave, client.number)
         for task in tasks:
             task.cancel()
 
 
 class _Client:
-    def __init__(self, station: Station) -> None:
-        self._station, self.outbox = station, Outbox()
+    def __init__(self, station: LiveStation) -> None:
+        self._station, self.outbox, self.number = station, Outbox(), next(_NUMBERS)
         self._allowed, self._counted_s = float(BURST), perf_counter()
         self._served_s = 0.0
         self.outbox.put(station.status().model_dump_json())
@@ -64,14 +68,19 @@ class _Client:
         if isinstance(message, Samples):
             rows = as_rows(message.signal, message.rows)  # type: ignore[arg-type]
             for start in range(0, len(rows) or 1, ROWS_A_TURN):
-                self._station.handle(Batch(message.signal, rows[start : start + ROWS_A_TURN]), self.outbox)
+                self._station.take(Batch(message.signal, rows[start : start + ROWS_A_TURN]), self.number)
                 await self._take_turns()
             return
         self._count()
-        if isinstance(message, Headset):
-            self._station.handle(Worn(message.on), self.outbox)
-        else:
-            self._station.tell(message)
+        match message:
+            case Headset():
+                self._station.do(Station.worn, message.on, self.number)
+            case Wearer():
+                self._station.do(Station.wearer, message, self.number)
+            case Report():
+                self._station.do(Station.report, message.fms, self.number)
+            case Mark():
+                self._station.do(Station.mark, message.text)
 
     async def _take_turns(self) -> None:
         # A flood from one client must not starve the others. One that sends at the usual pace has just waited.
@@ -92,7 +101,7 @@ class _Client:
         self._allowed -= 1
 
 
-async def _close_when_revoked(socket: WebSocket, station: Station, pairing: str) -> None:
+async def _close_when_revoked(socket: WebSocket, station: LiveStation, pairing: str) -> None:
     while is_paired(station.id, pairing):
         await asyncio.sleep(1)
     await socket.close(1008, "this pairing was revoked")

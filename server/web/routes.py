@@ -8,6 +8,7 @@ from fastapi import APIRouter, Body, Depends, HTTPException, Query, Response
 from fastapi.requests import HTTPConnection
 from pydantic import BaseModel, Field
 
+from sealegs.server.live_station import LiveStation
 from sealegs.server.protocol import Mark, Name, Report, Status, Wearer
 from sealegs.server.service import Service
 from sealegs.server.settings import Settings, StationId
@@ -24,13 +25,13 @@ async def _service(connection: HTTPConnection) -> Service:
 TheService = Annotated[Service, Depends(_service)]
 
 
-async def _station(id: StationId, service: TheService) -> Station:
+async def _station(id: StationId, service: TheService) -> LiveStation:
     if id not in service.stations:
         raise HTTPException(404, f"There is no station {id!r}; PUT /v1/stations/{id} adds one")
     return service.stations[id]
 
 
-StationAt = Annotated[Station, Depends(_station)]
+StationAt = Annotated[LiveStation, Depends(_station)]
 Threshold = Annotated[float, Query(gt=0, allow_inf_nan=False, examples=[1.2])]
 Changes = Annotated[
     dict[str, Any],
@@ -44,8 +45,8 @@ Changes = Annotated[
 ]
 
 
-def _refuse_if_locked(station: Station) -> None:
-    if station.locked:
+def _refuse_if_locked(live: LiveStation) -> None:
+    if live.station.locked:
         raise HTTPException(409, "Settings are locked while a visit is in VR")
 
 
@@ -81,43 +82,43 @@ async def remove_station(station: StationAt, service: TheService) -> None:
 
 @router.post("/{id}/calibration")
 async def start_calibration(station: StationAt) -> Status:
-    """Start or restart calibration. With a board, the headset need not be on yet."""
-    station.calibrate()
+    """Start or restart calibration, keeping the stay and its easing. With a board, the headset need not be on yet."""
+    station.do(Station.calibrate)
     return station.status()
 
 
 @router.delete("/{id}/calibration")
 async def cancel_calibration(station: StationAt) -> Status:
     """Cancel a calibration that is under way."""
-    station.cancel_calibration()
+    station.do(Station.cancel_calibration)
     return station.status()
 
 
 @router.post("/{id}/wearer")
 async def new_wearer(station: StationAt, wearer: Wearer) -> Status:
     """A new person: baseline, comfort and recording start afresh."""
-    station.tell(wearer)
+    station.do(Station.wearer, wearer)
     return station.status()
 
 
 @router.put("/{id}/participant")
 async def name_wearer(station: StationAt, participant: Annotated[Name | None, Body(embed=True)] = None) -> Status:
-    """Name the current wearer, without starting afresh."""
-    station.name(participant and participant.strip())
-    return station.publish()
+    """Name whoever is present, or else the next wearer. For an assumed wearer, the same name confirms them."""
+    station.do(Station.name, participant and participant.strip())
+    return station.status()
 
 
 @router.post("/{id}/reports")
 async def add_report(station: StationAt, report: Report) -> Status:
     """The wearer's own rating."""
-    station.tell(report)
+    station.do(Station.report, report.fms)
     return station.status()
 
 
 @router.post("/{id}/marks")
 async def add_mark(station: StationAt, mark: Mark) -> Status:
     """A note in the recording."""
-    station.tell(mark)
+    station.do(Station.mark, mark.text)
     return station.status()
 
 
@@ -127,14 +128,14 @@ async def override(
 ) -> Status:
     """Set the current wearer's speed by hand; null gives it back. The change is gradual."""
     _refuse_if_locked(station)
-    station.override(speed)
+    station.do(Station.override, speed)
     return station.status()
 
 
 @router.get("/{id}/preview")
 async def preview_threshold(station: StationAt, threshold: Threshold) -> Preview:
     """The alerts that a threshold would have raised for this wearer, over the last two hours at most."""
-    station_s, scores = np.array(station.session.journal.scores, np.float64).reshape(-1, 2).T
+    station_s, scores = np.array(station.recent.scores, np.float64).reshape(-1, 2).T
     return await asyncio.to_thread(preview, station_s, scores, threshold)
 
 
@@ -150,19 +151,19 @@ class Trace(BaseModel):
 @router.get("/{id}/trace")
 async def get_trace(station: StationAt) -> Trace:
     """The wearer's newest sway and events."""
-    journal = station.session.journal
+    recent, stay = station.recent, station.station.stay
     return Trace(
-        sway_mm=journal.recent_sway_mm().round(2).tolist(),
-        ellipse=journal.ellipse,
-        events=[event._asdict() for event in list(journal.events)[-50:]],
-        override=station.steering.controller.override,
+        sway_mm=recent.sway_mm(station.station.occupancy.signal).round(2).tolist(),
+        ellipse=recent.ellipse,
+        events=[entry._asdict() for entry in recent.entries],
+        override=stay.steering.controller.override if stay else None,
     )
 
 
 @router.get("/{id}/settings")
 async def get_settings(station: StationAt) -> Settings:
     """The station's settings."""
-    return station.settings
+    return station.station.settings
 
 
 @router.patch("/{id}/settings")
@@ -170,4 +171,4 @@ async def change_settings(station: StationAt, changes: Changes, service: TheServ
     """Change some settings: all of them at once, or none. They survive a restart."""
     _refuse_if_locked(station)
     service.configure(station, changes)
-    return station.settings
+    return station.station.settings

@@ -6,16 +6,18 @@ from functools import partial
 from typing import IO, Annotated
 
 import numpy as np
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
-from sealegs.server.station.journal import Event
+from sealegs.server.protocol import Name
+from sealegs.server.station.events import BOOKKEEPING
 from sealegs.server.storage import archive, export
 from sealegs.server.storage.archive import Recording, Summary
 from sealegs.server.storage.database import opened
+from sealegs.server.storage.erasure import Erasure
 
-from .charts import Preview, preview, thin
+from .charts import Preview, preview, ridden_steps_s, thin
 from .routes import TheService, Threshold
 
 CHARTED = ("station_time_s", "loss", "score", "threshold", "speed", "estimate_fms")
@@ -28,9 +30,17 @@ class Detail(Summary):
     """A recording's summary, events and timeline."""
 
     scored_s: float
-    slowed_s: float = Field(description="Time under 95% of full speed.")
+    slowed_s: float = Field(description="Time in VR under 95% of full speed.")
     events: list[dict[str, str | float | None]]
     series: dict[str, list[float | None]] = Field(description="Thinned for a chart, keeping the peaks.")
+
+
+class Correction(BaseModel):
+    """Whose a recording really is; null for nobody's."""
+
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+    participant: Name | None
 
 
 class Erased(BaseModel):
@@ -56,15 +66,15 @@ def get_session(id: str, service: TheService, from_s: Seconds = None, to_s: Seco
     """One recording. A narrower stretch of station time gives finer `series`."""
     with opened(service.config.data_dir) as database:
         recording = Recording(database, id)
-        scores, events = recording.scores(), recording.events()
+        scores, events, slowed_s = recording.scores(), recording.events(), recording.slowed_s()
     station_s = scores["station_time_s"]
     shown = (station_s >= (-np.inf if from_s is None else from_s)) & (station_s <= (np.inf if to_s is None else to_s))
-    steps_s = np.diff(station_s, prepend=station_s[:1])
+    steps_s = ridden_steps_s(station_s)
     return Detail(
         **recording.summary.model_dump(),
         scored_s=round(steps_s[np.isfinite(scores["score"])].sum(), 1),
-        slowed_s=round(steps_s[scores["speed"] < 0.95].sum(), 1),
-        events=[Event._asdict(event) for event in events],
+        slowed_s=round(slowed_s, 1),
+        events=[entry._asdict() for entry in events if entry.kind not in BOOKKEEPING],
         series=thin({name: scores[name][shown] for name in CHARTED}),
     )
 
@@ -91,22 +101,22 @@ def get_export(id: str, service: TheService) -> StreamingResponse:
     return _download(service, id, "zip", export.write_zip)
 
 
+@router.patch("/sessions/{id}")
+async def correct_session(id: str, correction: Correction, service: TheService) -> Summary:
+    """Correct whose recording it is."""
+    return await service.rename(id, correction.participant or None)
+
+
 @router.delete("/sessions/{id}")
 async def erase_session(id: str, service: TheService) -> Erased:
     """Remove one recording from the database files."""
-    service.vacate(lambda journal: journal.id == id)
-    await service.recorder.run(partial(archive.erase_session, session=id))
-    return Erased(erased=1)
+    return Erased(erased=await service.erase(Erasure(session=id)))
 
 
 @router.delete("/participants")
 async def erase_participant(name: str, service: TheService) -> Erased:
-    """Remove all that is held on a participant from the database files. Their live session ends."""
-    if service.recorder.error:  # what waits in memory would bring them back
-        raise HTTPException(409, "Recording is failing: make room, or erase single recordings, first")
-    service.visits.forget(name)
-    service.vacate(lambda journal: journal.participant == name)
-    return Erased(erased=await service.recorder.run(partial(archive.erase_participant, name=name)))
+    """Remove all that is held on a participant from the database files. Their live stay ends."""
+    return Erased(erased=await service.erase(Erasure(participant=name)))
 
 
 def _download(

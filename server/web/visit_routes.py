@@ -1,6 +1,5 @@
 """REST for questionnaires and guided visits."""
 
-import asyncio
 from functools import partial
 from typing import Annotated
 
@@ -11,7 +10,7 @@ from sealegs.assessment.questionnaire import ANSWERS, ITEMS, Scores, read_answer
 from sealegs.assessment.regression import Line
 from sealegs.assessment.stance import loss_jump, read_stance
 from sealegs.detector.baseline import Baseline
-from sealegs.server.fitter import Job
+from sealegs.server.station.events import Fit
 from sealegs.server.visits import store
 from sealegs.server.visits.store import Ending, Intake, Visit
 
@@ -72,9 +71,8 @@ async def get_visit(id: str, service: TheService) -> Progress:
     visit, before, after = await service.recorder.run(partial(store.load, visit=id))
     line, predicted = Line.load(service.config.data_dir) if visit.step == "done" else None, None
     if line and visit.loss_jump is None and before is not None and after is not None:
-        fitted: asyncio.Future[Baseline | None] = asyncio.Future()
-        service.fitter.submit(Job(read_stance(before).windows, "board", "compact", fitted.set_result))
-        if baseline := await asyncio.shield(fitted):
+        baseline = await service.fitter.fit(Fit(read_stance(before).windows, "board", "compact"))
+        if isinstance(baseline, Baseline):
             visit.loss_jump = loss_jump(baseline, read_stance(after))[0]
             await service.recorder.run(partial(store.save, visit=visit))
     if line and visit.loss_jump is not None:

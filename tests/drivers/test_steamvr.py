@@ -12,7 +12,7 @@ from sealegs.detector.types import InputError
 from sealegs.drivers import steamvr
 from sealegs.drivers.source import Batch, Fault, Feedback, Worn
 from sealegs.drivers.steamvr import SteamVR
-from support.rig import Rig
+from support.rig import STILL, Rig
 from support.signals import head
 
 openvr = pytest.importorskip("openvr")
@@ -195,7 +195,6 @@ def test_a_refused_overlay_does_not_stop_the_samples(runtime, caplog):
 
 def test_a_wearer_is_calibrated_and_alerted_through_a_station(runtime):
     rig, source = Rig("head"), SteamVR()
-    rig.station.sources = [source]
     track = np.unwrap(head(100), period=360, axis=0)
     track[1600:, [1, 3]] *= 4
     read_pose = runtime.getDeviceToAbsoluteTrackingPose
@@ -207,8 +206,13 @@ def test_a_wearer_is_calibrated_and_alerted_through_a_station(runtime):
     runtime.getDeviceToAbsoluteTrackingPose = follow
     for update in source.updates(runtime):
         rig.now = runtime.now
-        rig.station.handle(update, source)
-        rig.finish_fits()
+        if isinstance(update, Batch):
+            rig.move(STILL)
+            rig.send("head", update.rows)
+        else:
+            rig.headset(update.on)
+        status = rig.status
+        source.feedback = Feedback(status.state, status.progress, status.alerting, status.comfort.speed)
         if runtime.now > 100 or (rig.alerts and runtime.shows(steamvr.ALERT)):
             break
     assert 40 < runtime.now < 100

@@ -1,5 +1,6 @@
 """Limits, and faults that must not spread."""
 
+import socket
 import ssl
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from websockets.exceptions import ConnectionClosed
 
 from sealegs.detector import InputError
 from sealegs.drivers.table import LARGEST_FILE, read_text
+from sealegs.server.outbox import CAPACITY
 from sealegs.server.protocol import LARGEST_MESSAGE
 from sealegs.server.service import MOST_STATIONS
 from sealegs.server.web.live import BURST, MOST_CLIENTS
@@ -77,12 +79,17 @@ def test_a_thousand_reconnects_leak_nothing(serve):
     assert sockets_after <= sockets + 1
 
 
-def test_a_client_that_never_reads_holds_up_nobody(serve):
+def test_a_client_that_never_reads_holds_up_nobody_and_has_its_statuses_shed(serve):
     server = serve()
-    with server.client(max_queue=1, close_timeout=0), server.client() as client:
-        for minute in range(20):
-            status = client.play(sway(60, start=60 * minute))
-    assert status["state"] == "monitoring"
+    with socket.socket() as narrow:
+        narrow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        narrow.connect(("127.0.0.1", server.port))
+        with server.client(sock=narrow, max_queue=1, close_timeout=0) as stalled, server.client() as client:
+            for minute in range(25):
+                status = client.play(sway(60, start=60 * minute))
+            assert status["state"] == "monitoring"
+            stalled.until(t_s=status["t_s"])
+    assert len(stalled.seen) < len(client.seen) - CAPACITY
 
 
 def test_absurdly_dense_samples_do_not_pile_up():
@@ -93,7 +100,7 @@ def test_absurdly_dense_samples_do_not_pile_up():
         rig.feed(rows, size=1000)
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
-    assert held < 1e6
+    assert (held < 1e6, rig.status.signals["board"].dropped > 99_000) == (True, True)
 
 
 def test_tls(serve, tmp_path):

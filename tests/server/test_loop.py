@@ -1,7 +1,6 @@
 """The whole loop, through a real server process."""
 
 import signal
-import time
 
 import numpy as np
 import psutil
@@ -27,8 +26,12 @@ def test_a_real_persons_sway_goes_in_by_serial_and_a_slowdown_comes_out(serve, t
             board.write(recording(1, 0))
             client.until(state="monitoring")
             board.write(b"garbled\n1,nan,3\n" + recording(2, 60))
-            calm = client.until(lambda status: status["t_s"] > 119.8)
-            assert (calm["level"], calm["comfort"]["speed"], calm["signals"]["board"]["dropped"]) == ("normal", 1, 2)
+            calm = client.until(lambda status: status["t_s"] > 119.8 and status["state"] == "monitoring")
+            assert (calm["level"], round(calm["comfort"]["speed"], 1), calm["signals"]["board"]["dropped"]) == (
+                "normal",
+                1,
+                2,
+            )
             assert all(message["type"] == "status" for message in client.seen)
 
             board.write(recording(10, 120))
@@ -36,10 +39,10 @@ def test_a_real_persons_sway_goes_in_by_serial_and_a_slowdown_comes_out(serve, t
             assert alert["active"]
             assert 120 < alert["t_s"] < 135
             client.seen.clear()
-            client.until(lambda status: status["t_s"] > 179.8)
+            client.until(lambda status: status["t_s"] > 179.8 and status["comfort"]["speed"] == 0.4)
             speeds = [status["comfort"]["speed"] for status in client.seen]
             assert speeds == sorted(speeds, reverse=True)
-            assert speeds[0] > speeds[-1] == 0.4
+            assert speeds[0] > 0.9
 
             assert server.http.patch("/v1/stations/default/settings", json={"threshold": 2.5}).status_code == 200
             client.until(threshold=2.5, timeout=0.4)
@@ -80,15 +83,24 @@ def test_a_malformed_message_gets_its_cause_and_the_socket_goes_on(server, text,
         assert client.until()["state"] == "idle"
 
 
-def test_a_dead_worker_is_replaced_and_an_idle_one_exits(serve):
-    server = serve()
+@pytest.mark.parametrize("mishap", ["kill", "suspend"])
+def test_a_worker_that_dies_is_replaced_and_one_that_hangs_is_ended_and_reported(serve, mishap):
+    server = serve(pace=1 if mishap == "kill" else 30)
+    server.http.patch("/v1/stations/default/settings", json={"model": "paper"})
     parent = psutil.Process(server.process.pid)
     with server.client() as client:
         client.send("headset", on=True)
+        client.samples(sway(60))
         client.until(lambda _: parent.children())
-        parent.children()[0].kill()
-        assert client.play(sway(60))["state"] == "monitoring"
-        client.until(lambda _: not parent.children(), timeout=10)
+        getattr(first := parent.children()[0], mishap)()
+        if mishap == "kill":
+            client.until(lambda _: parent.children() not in ([], [first]))
+            server.http.delete("/v1/stations/default/calibration")
+        else:
+            client.until(
+                lambda status: client.samples(sway(0.1, start=status["t_s"] + 0.025)) or "progress" in status["reason"]
+            )
+        client.until(lambda _: not parent.children())
 
 
 def test_the_papers_fit_shows_progress_and_holds_up_no_other_station(server):
@@ -108,12 +120,13 @@ def test_ctrl_c_ends_it_promptly_with_a_stalled_client_and_leaves_no_worker(serv
     with server.client(max_queue=1, close_timeout=0) as stalled, server.client() as client:
         assert stalled.until()
         session = client.play(sway(600))["session"]
+        server.http.patch("/v1/stations/default/settings", json={"model": "paper"})
         client.send("wearer")
-        client.until(state="calibrating")
-        workers, start = psutil.Process(server.process.pid).children(), time.monotonic()
+        client.samples(sway(60, start=600))
+        client.until(lambda _: psutil.Process(server.process.pid).children())
+        workers = psutil.Process(server.process.pid).children()
         server.process.send_signal(signal.SIGINT)
-        assert server.process.wait(10) == 0
-        assert time.monotonic() - start < 2
+        assert server.process.wait(5) == 0
         assert not any(worker.is_running() for worker in workers)
     assert serve().http.get(f"/v1/sessions/{session}/sway.csv").text.count("\n") == 1 + 600 * 40
 

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 
@@ -14,14 +15,21 @@ from websockets.sync.client import connect
 from . import SEALEGS
 
 TOKEN = "a-token-for-tests"
+# The real command, on a clock that runs faster.
+HURRIED = """
+import functools, sealegs.cli.main as cli, sealegs.server.launch as module
+module.launch = functools.partial(module.launch, pace={})
+cli.main()
+"""
 
 
 class Server:
-    def __init__(self, data_dir, *options, port=0, token=TOKEN, **client_options):
+    def __init__(self, data_dir, *options, port=0, token=TOKEN, pace=1, **client_options):
         self.data_dir, self.log = data_dir, data_dir.parent / f"server-{time.time_ns()}.log"
+        command = [SEALEGS] if pace == 1 else [sys.executable, "-c", HURRIED.format(pace)]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
-                [SEALEGS, "serve", "--port", str(port), "--data-dir", data_dir, *map(str, options)],
+                [*command, "serve", "--port", str(port), "--data-dir", data_dir, *map(str, options)],
                 env=os.environ | ({"SEALEGS_TOKEN": token} if token else {}),
                 stdout=subprocess.PIPE,
                 stderr=log,

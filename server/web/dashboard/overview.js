@@ -23,11 +23,11 @@ export async function overview({ onStations }) {
   }
 
   const add = async ({ id }, element) => {
-    await api(`/stations/${id}`, "PUT");
+    await api(`/stations/${encodeURIComponent(id)}`, "PUT");
     element.reset();
   };
   draw(await api("/stations"));
   onStations(draw);
-  const name = h("input", { name: "id", required: true, pattern: "[A-Za-z0-9][\\w\\-]{0,39}", title: "Letters, digits, - and _" });
+  const name = h("input", { name: "id", required: true, title: "Letters, digits, - and _" });
   return [h("div.row", {}, h("h1", {}, "Stations"), form("row", add, field("New station", name), h("button", {}, "Add"))), grid, advice];
 }

@@ -51,7 +51,7 @@ function entries(path) {
 
 export async function station({ id, signal }) {
   const path = `/stations/${id}`;
-  let [status, settings] = await Promise.all([api(path), api(`${path}/settings`)]);
+  let [status, settings, presets] = await Promise.all([api(path), api(`${path}/settings`), api("/sensitivities")]);
   const series = { station_time_s: [], score: [], threshold: [], loss: [], speed: [] };
   const label = (time) => (time > -1 ? "now" : `−${clock(-time)}`);
   const charts = [[["score", "threshold"], 170, 1.2], [["loss"], 95, 0], [["speed"], 95, 1.05]]
@@ -94,7 +94,7 @@ export async function station({ id, signal }) {
       card("Sway", sway.element, h("p.soft", {}, "The last 8 s. The dashed ellipse held 95% of the baseline.")),
       card("Evidence and command", ...charts.map((each) => each.element))),
     h("div.columns", {},
-      card("Threshold", tuning({ path, signal, threshold: settings.threshold, live: () => status })),
+      card("Threshold", tuning({ path, signal, threshold: settings.threshold, presets, live: () => status })),
       card("Wearer", entries(path), h("p"), h("div.row", {}, field("Mode", mode), field("Speed", override))),
       card("Events", log)),
   ];

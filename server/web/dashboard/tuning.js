@@ -3,9 +3,7 @@
 import { chart } from "./charts.js";
 import { api, clock, every, field, form, h, toast } from "./ui.js";
 
-const PRESETS = { Low: 1.5, Default: 1, High: 0.7 };
-
-export function tuning({ path, signal, threshold, live }) {
+export function tuning({ path, signal, threshold, presets, live }) {
   const value = h("input", { name: "threshold", type: "number", min: 0.01, step: "any", value: threshold, required: true, oninput: preview });
   const verdict = h("p", { "aria-live": "polite" });
   const scores = chart(["score", "threshold"], { height: 110, top: 1.2, signal });
@@ -30,6 +28,6 @@ export function tuning({ path, signal, threshold, live }) {
     h("button", { type: "button", title: `${name} sensitivity`, onclick: () => preview((value.value = number)) }, name);
   every(2000, signal, preview);
   return form("stack", apply,
-    h("div.row", {}, field("Threshold", value), Object.entries(PRESETS).map(preset)),
+    h("div.row", {}, field("Threshold", value), Object.entries(presets).map(preset)),
     h("div", {}, scores.element, verdict), h("button.primary", {}, "Apply"));
 }

@@ -193,6 +193,7 @@ def test_a_whole_visit_survives_a_reload_and_a_restart_and_reaches_the_study(pag
     assert server.http.patch("/v1/stations/default/settings", json={"mode": "adapt"}).status_code == 409
     with server.client() as client:
         client.play(sway(60))
+        client.until(lambda status: status["comfort"]["speed"] == 0.7)
         client.send("report", fms=9)
         assert client.until(lambda status: status["estimate"])["participant"] == "=1+1"
         picture(page, "exposure")

@@ -2,9 +2,7 @@ import numpy as np
 import pytest
 
 from sealegs.detector import InputError
-from sealegs.drivers.source import Batch
-from sealegs.server.protocol import Report, Wearer
-from support.rig import Rig
+from support.rig import STILL, Rig
 from support.signals import head, sway
 
 
@@ -35,7 +33,7 @@ def test_stepping_on_does_not_start_it_while_the_headset_is_known_to_be_off():
 def test_a_baseline_asked_for_before_the_headset_goes_on_is_kept():
     rig = Rig()
     rig.headset(False)
-    rig.station.calibrate()
+    rig.do("calibrate")
     assert rig.stand(10).state == "calibrating"
     assert rig.stand(40).state == "paused"
     rig.headset(True)
@@ -46,7 +44,7 @@ def test_a_calibration_asked_for_between_wearers_is_for_whoever_steps_on():
     rig = Rig().monitored()
     rig.headset(False)
     rig.stand(20, kg=0)
-    rig.station.calibrate()
+    rig.do("calibrate")
     rig.stand(3, kg=0)
     rig.stand(25, kg=90)
     rig.headset(True)
@@ -57,12 +55,12 @@ def test_cancel_stays_cancelled_even_during_the_fit_and_restart_starts_from_zero
     rig = Rig()
     rig.hold_fits = True
     assert rig.stand(25).progress == 1
-    rig.station.cancel_calibration()
+    rig.do("cancel_calibration")
     rig.hold_fits = False
     assert rig.stand(30).state == "idle"
-    rig.station.calibrate()
+    rig.do("calibrate")
     rig.stand(10)
-    rig.station.calibrate()
+    rig.do("calibrate")
     assert (rig.status.state, rig.status.progress) == ("calibrating", 0)
 
 
@@ -97,15 +95,14 @@ def test_sway_raises_one_alert_and_slows_the_ride_until_it_passes():
 def test_a_new_threshold_applies_at_once_without_a_new_fit():
     rig = Rig().monitored()
     rig.stand(20, gain=3)
-    rig.station.configure(rig.station.settings.changed({"threshold": 50}))
+    rig.configure(threshold=50)
     assert (rig.status.level, rig.status.threshold, rig.alerts, rig.jobs) == ("normal", 50, [True, False], [])
-    assert rig.stand(1, gain=3).level in ("normal", None)
+    status = rig.stand(3, gain=3)
+    assert (status.level, status.score > 1) == ("normal", True)
 
 
-@pytest.mark.parametrize("headset", [True, None])
-def test_silence_is_a_fault_that_holds_the_command_and_then_lets_go(headset):
+def test_silence_with_the_headset_on_is_a_fault_that_holds_the_command_and_then_lets_go():
     rig = Rig().monitored()
-    rig.headset(headset)
     rig.stand(20, gain=3)
     status = rig.wait(29)
     assert (status.state, status.score, status.level, status.comfort.speed) == ("fault", None, None, 0.4)
@@ -120,43 +117,10 @@ def test_a_gap_pauses_until_a_whole_window_has_come():
     assert rig.stand(2).state == "monitoring"
 
 
-@pytest.mark.parametrize(
-    ("signal", "lift_s", "change", "state"),
-    [
-        ("board", 3, {}, "monitoring"),
-        ("board", 3, {"kg": 75}, "calibrating"),
-        ("board", 15, {}, "calibrating"),
-        ("head", 3, {}, "monitoring"),
-        ("head", 3, {"height": 1.6}, "calibrating"),
-        ("head", 15, {}, "calibrating"),
-    ],
-)
-def test_after_a_lift_only_the_same_person_resumes(signal, lift_s, change, state):
-    rig = Rig(signal).monitored()
-    rig.headset(False)
-    assert rig.stand(lift_s).state == "paused"
-    rig.messages.clear()
-    rig.headset(True)
-    assert rig.stand(4, **change).state == state
-    assert any(message["score"] is not None for message in rig.messages) == (state == "monitoring")
-
-
-@pytest.mark.parametrize(
-    ("off_s", "kg", "state"), [(3, 70, "monitoring"), (3, 64, "calibrating"), (20, 70, "calibrating")]
-)
-def test_after_stepping_off_only_the_same_person_resumes(off_s, kg, state):
-    rig = Rig()
-    rig.station.tell(Wearer(participant="Ann"))
-    rig.stand(25)
-    assert rig.stand(off_s, kg=0).state == "paused"
-    status = rig.stand(4, kg=kg)
-    assert (status.state, status.participant) == (state, "Ann" if state == "monitoring" else None)
-
-
 def test_a_wearer_message_starts_afresh():
     rig = Rig().monitored()
     rig.stand(20, gain=3)
-    rig.station.tell(Wearer(participant="P2"))
+    rig.wearer(participant="P2")
     status = rig.status
     assert (status.state, status.comfort.speed, status.participant, rig.alerts) == (
         "calibrating",
@@ -168,20 +132,22 @@ def test_a_wearer_message_starts_afresh():
 
 def test_an_empty_station_goes_idle():
     rig = Rig().monitored()
-    rig.station.leave(rig)
-    assert rig.wait(125).state == "idle"
+    rig.disconnect()
+    assert rig.wait(295).state == "fault"
+    status = rig.wait(10)
+    assert (status.state, status.presence, status.signals) == ("idle", "vacant", {})
 
 
 def test_a_seated_wearers_sway_is_shown_but_does_not_steer():
     rig = Rig("head")
-    rig.station.tell(Wearer(posture="seated"))
+    rig.wearer(posture="seated")
     status = rig.monitored().stand(30, gain=4)
     assert (status.level, status.comfort.speed, rig.alerts) == ("alert", 1, [])
 
 
 def test_sitting_down_starts_a_new_baseline_for_the_same_participant():
     rig = Rig("head")
-    rig.station.tell(Wearer(participant="Ann", posture="standing"))
+    rig.wearer(participant="Ann", posture="standing")
     assert rig.monitored().stand(6, height=1.2).state == "paused"
     status = rig.stand(12, height=1.2)
     assert (status.state, status.posture, status.participant) == ("calibrating", "seated", "Ann")
@@ -191,33 +157,34 @@ def test_recentring_is_not_taken_for_a_new_wearer():
     rig = Rig("head")
     rig.stand(25)
     assert rig.feed(head(5, start=25, height=1.6) + [0, 2, 0, 0, 0, 0, 0]).state == "monitoring"
+    assert [entry.text for entry in rig.entries].count("Calibration started") == 1
 
 
 def test_the_ride_is_allowed_for_live():
     still, riding = Rig().monitored(), Rig().monitored()
-    assert still.stand(50, gain=1.8).level == "alert"
+    assert still.stand(50, gain=1.8, motion=STILL).level == "alert"
     assert riding.stand(50, gain=1.8, motion=[0, 0, 1, 0, 0, 0]).level == "normal"
 
 
 def test_the_board_steers_when_there_is_one_and_each_signal_has_one_sender():
     rig = Rig("head").monitored()
-    rig.station.handle(Batch("board", sway(1)), "relay")
+    rig.send("board", sway(1), client=2)
     assert (rig.status.steering, rig.status.state, set(rig.status.signals)) == (
         "board",
         "calibrating",
         {"board", "head"},
     )
     with pytest.raises(InputError, match="another sender"):
-        rig.station.handle(Batch("head", head(1)), "second game")
+        rig.send("head", head(1), client=3)
 
 
 def test_a_report_slows_a_seated_wearer_and_the_estimate_follows_the_motion():
     rig = Rig("head")
-    rig.station.tell(Wearer(posture="seated"))
+    rig.wearer(posture="seated")
     assert rig.monitored().status.estimate is None
     status = rig.stand(60, motion=[0, 0, 8, 0, 0, 0])
     assert (status.estimate.fms > 9, status.comfort.speed, status.why) == (True, 1, None)
-    rig.station.tell(Report(fms=16))
+    rig.do("report", 16)
     status = rig.stand(10, motion=[0, 0, 8, 0, 0, 0])
     assert (status.comfort.speed, status.suggest_break) == (0.4, True)
     assert rig.wait(60).estimate.fms < 5

@@ -13,22 +13,15 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from sealegs.detector import InputError
 from sealegs.drivers.source import Batch
-from sealegs.server.protocol import Mark, Report, Wearer
 from sealegs.server.storage import archive, database
+from sealegs.server.storage.erasure import expire
 from sealegs.server.storage.export import write_zip
-from sealegs.server.storage.recorder import Recorder
+from sealegs.server.storage.packing import pack, unpack
 from sealegs.server.storage.rescore import rescore
 from sealegs.server.web.charts import preview, thin
 from support import sealegs
 from support.rig import Rig
 from support.signals import head, sway
-
-
-@pytest.fixture
-def recorder(tmp_path):
-    recorder = Recorder(tmp_path)
-    yield recorder
-    recorder.close()
 
 
 def stored(recorder, read=archive.summaries):
@@ -44,7 +37,7 @@ def exported(recorder, path):
 
 @given(arrays(np.float64, array_shapes(min_dims=2, max_dims=2)))
 def test_packing_keeps_every_bit(rows):
-    assert database.unpack(database.pack(rows), rows.shape[1]).tobytes() == rows.tobytes()
+    assert unpack(pack(rows), rows.shape[1]).tobytes() == rows.tobytes()
 
 
 @pytest.mark.parametrize("signal", ["board", "head"])
@@ -52,18 +45,21 @@ def test_an_export_replays_to_the_live_scores_and_alerts(recorder, tmp_path, sig
     rig = Rig(signal, recorder)
     rig.stand(25)
     rig.stand(20, gain=4, motion=[0, 0, 1, 0, 0, 0])
-    rig.station.configure(rig.station.settings.changed({"threshold": 2}))
+    rig.configure(threshold=2)
     rig.headset(False)
     rig.stand(3)
     rig.headset(True)
     rig.stand(15, gain=3)
     rig.wait(35)
     rig.stand(10, gain=3)
-    rig.station.calibrate()
+    rig.restart(down_s=0)
+    rig.headset(True)
+    rig.stand(10, gain=3)
+    rig.do("calibrate")
     rig.stand(25)
     rig.stand(15, gain=4)
     tables = exported(recorder, tmp_path / "export.zip")
-    again = [reading for reading, _ in rescore(tmp_path / "export.zip")]
+    again = [reading for reading, _ in rescore(tmp_path / "export.zip").pairs]
     live = [row for row in tables["scores.csv"] if row["time_s"]]
     assert [(r.t_s, r.level) for r in again] == [(float(row["time_s"]), row["level"]) for row in live]
     np.testing.assert_allclose(
@@ -86,7 +82,7 @@ def test_two_drifting_sources_with_a_reconnect_line_up_in_the_export(recorder, t
         ):
             rig.now = true_s[-1] + delay
             if batch.signal == "board" or not 1500 <= tenth < 1550:
-                rig.station.handle(batch, rig)
+                rig.send(batch.signal, batch.rows)
     tables = exported(recorder, tmp_path / "export.zip")
     board_s = {round(float(row["lr_mm"]), 3): float(row["station_time_s"]) for row in tables["sway.csv"]}
     apart = [float(row["station_time_s"]) - board_s[round(float(row["x_m"]), 3)] for row in tables["head.csv"]]
@@ -96,7 +92,7 @@ def test_two_drifting_sources_with_a_reconnect_line_up_in_the_export(recorder, t
 
 def test_users_text_stays_text_in_a_spreadsheet(recorder, tmp_path):
     rig = Rig("board", recorder).monitored()
-    rig.station.tell(Mark(text="=1+1"))
+    rig.do("mark", "=1+1")
     assert exported(recorder, tmp_path / "export.zip")["events.csv"][-1]["text"] == "'=1+1"
 
 
@@ -105,10 +101,10 @@ def test_a_full_disk_is_told_detection_goes_on_and_nothing_is_lost_once_there_is
     stored(recorder, lambda db: db.execute("PRAGMA max_page_count = 1"))
     rig.monitored().stand(20, gain=3)
     stored(recorder)
-    assert (rig.status.level, "disk is full" in rig.status.recording_error) == ("alert", True)
+    assert (rig.status.level, "disk is full" in recorder.error) == ("alert", True)
     stored(recorder, lambda db: db.execute("PRAGMA max_page_count = 1000000"))
     assert len(exported(recorder, tmp_path / "export.zip")["sway.csv"]) == 45 * 40
-    assert rig.status.recording_error is None
+    assert recorder.error is None
 
 
 def test_recording_can_be_switched_off(recorder):
@@ -119,10 +115,11 @@ def test_recording_can_be_switched_off(recorder):
 def test_susceptibility_is_kept_for_a_named_participant(recorder):
     def ride(name, fms=None):
         rig = Rig("board", recorder)
-        rig.station.tell(Wearer(participant=name))
+        rig.wearer(name)
+        rig.headset(True)
         estimate = rig.stand(60, motion=[0, 0, 2, 0, 0, 0]).estimate
         if fms:
-            rig.station.tell(Report(fms=fms))
+            rig.do("report", fms)
         stored(recorder)
         return estimate.fms
 
@@ -134,7 +131,7 @@ def test_old_recordings_expire(recorder):
     for _ in range(2):
         Rig("board", recorder).stand(3)
     stored(recorder, lambda db: db.execute("UPDATE sessions SET started_utc = '2001-01-01' WHERE key = 1"))
-    stored(recorder, lambda db: archive.expire(db, 30))
+    stored(recorder, lambda db: expire(db, 30))
     assert len(stored(recorder)) == 1
     assert stored(recorder, lambda db: db.execute("SELECT count(*) FROM chunks WHERE session = 1").fetchone()[0]) == 0
 

@@ -1,0 +1,163 @@
+"""A station joined to the world: its clock, clients and sources, and the delivery of its events."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Concatenate, ParamSpec
+
+from sealegs.detector.windows import NO_WINDOWS, Windows, assess
+from sealegs.drivers.source import Batch, Feedback, Source
+
+from .fitter import Fitter
+from .outbox import Outbox
+from .protocol import Alert, Status
+from .recent import Recent
+from .station.checkpoints import Checkpoints
+from .station.events import Event, Fit, Modelled, Noted, Recall, Sampled, Scored, Stamped, Turnover
+from .station.feed import Sender
+from .station.run import Cut
+from .station.station import Station
+from .storage.recorder import Recorder
+from .tasks import Tasks
+
+log = logging.getLogger(__name__)
+
+Given = ParamSpec("Given")
+
+
+@dataclass
+class Commons:
+    """What the stations of a process share.
+
+    Attributes:
+        cuts: Sway that waits to be assessed, all in one go, as soon as the event loop is free.
+    """
+
+    recorder: Recorder
+    fitter: Fitter
+    tasks: Tasks
+    cuts: dict["LiveStation", Cut] = field(default_factory=dict)
+
+    def assess(self) -> None:
+        """Finish with whatever waits."""
+        cuts, self.cuts = self.cuts, {}
+        results = assess([(cut.spans, cut.baseline) for cut in cuts.values()]) if cuts else []
+        for (live, cut), windows in zip(cuts.items(), results, strict=True):
+            self.tasks.call(live.id, live.finish, cut, windows)
+
+
+class LiveStation:
+    """Everything that touches a station goes through here, on the event loop.
+
+    Attributes:
+        clock: The station's, which carries on across a restart.
+        listeners: Each is called with every event.
+    """
+
+    def __init__(
+        self, station: Station, sources: Sequence[Source], clock: Callable[[], float], commons: Commons
+    ) -> None:
+        self.id, self.station, self.sources, self.clock = station.id, station, sources, clock
+        self.clients: set[Outbox] = set()
+        self.listeners: list[Callable[[Event], None]] = []
+        self.recent = Recent()
+        self._commons, self._checkpoints = commons, Checkpoints()
+
+    def do(
+        self,
+        action: Callable[Concatenate[Station, float, Given], list[Event]],
+        *arguments: Given.args,
+        **options: Given.kwargs,
+    ) -> None:
+        """Call one of the station's methods, now, and deliver what it returns."""
+        self._catch_up()
+        self.deliver(action(self.station, self.clock(), *arguments, **options))
+
+    def take(self, batch: Batch, sender: Sender) -> None:
+        """Take samples.
+
+        Raises:
+            InputError: Someone else is sending that signal.
+        """
+        self._catch_up()
+        cut = self.station.cut(self.clock(), batch, sender)
+        if not (cut and len(cut.spans)):
+            self.finish(cut, NO_WINDOWS)
+            return
+        if not self._commons.cuts:
+            asyncio.get_running_loop().call_soon(self._commons.tasks.call, "Scoring", self._commons.assess)
+        self._commons.cuts[self] = cut
+
+    def finish(self, cut: Cut | None, windows: Windows) -> None:
+        """Go on from `take`."""
+        self.deliver(self.station.finish(self.clock(), cut, windows))
+
+    def status(self) -> Status:
+        """The station now."""
+        self._catch_up()
+        return self._completed(self.station.status(self.clock()))
+
+    def checkpoint(self, *, final: bool = False) -> None:
+        """Save the stay, if that is due."""
+        self._catch_up()
+        self.deliver(self._checkpoints.due(self.station, self.clock(), final=final))
+
+    def deliver(self, events: list[Event]) -> None:
+        """Send each event where it belongs."""
+        keep = self._commons.recorder.new.append
+        for event in events:
+            match event:
+                case Sampled() | Scored() | Noted() | Modelled():
+                    self._remember(event)
+                    if event.recording:
+                        keep(event)
+                case Status():
+                    self._send(self._completed(event))
+                    for source in self.sources:
+                        source.feedback = Feedback(event.state, event.progress, event.alerting, event.comfort.speed)
+                case Alert():
+                    self._send(event)
+                case Fit():
+                    self._commons.tasks.start(self.id, self._fit(event))
+                case Recall(participant):
+                    self.station.recall(self._commons.recorder.susceptibility(participant))
+                case Turnover():
+                    self.recent = Recent()
+                case Stamped():
+                    pass
+                case _:
+                    keep(event)
+            for listener in self.listeners:
+                listener(event)
+
+    def _catch_up(self) -> None:
+        if self in self._commons.cuts:
+            self._commons.assess()
+
+    def _completed(self, status: Status) -> Status:
+        if self._commons.recorder.error and self.station.settings.record:
+            status.recording_error = self._commons.recorder.error
+        return status
+
+    def _send(self, message: Status | Alert) -> None:
+        text = message.model_dump_json() if self.clients else ""
+        for client in self.clients:
+            client.put(text, sheddable=message.type == "status")
+
+    def _remember(self, event: Sampled | Scored | Noted | Modelled) -> None:
+        if isinstance(event, Scored):
+            self.recent.scored(event.score)
+        elif isinstance(event, Sampled) and event.signal == self.station.occupancy.signal:
+            self.recent.sampled(event)
+        elif isinstance(event, Noted) and event.shown:
+            self.recent.entries.append(event.entry)
+            # Names, marks and ratings are the participant's, and could not be erased from a log.
+            if event.entry.kind in ("alert", "calibration", "fault"):
+                log.info("Station %s: %s", self.id, event.entry.text)
+
+    async def _fit(self, job: Fit) -> None:
+        result = await self._commons.fitter.fit(job)
+        if not job.cancelled:
+            self.recent.outline(job.windows.sway_mm)
+            self.do(Station.fitted, job, result)

@@ -1,0 +1,62 @@
+"""Joins a station to its own devices, and to Lab Streaming Layer."""
+
+import asyncio
+import threading
+from contextlib import suppress
+
+from sealegs.drivers.lsl import LslOutlet
+from sealegs.drivers.source import Batch, Fault, Source, Update, Worn
+
+from .live_station import LiveStation
+from .protocol import Status
+from .station.events import Event, Noted
+from .station.feed import DEVICE
+from .station.station import Station
+from .tasks import Tasks
+
+
+def read(live: LiveStation, source: Source, tasks: Tasks) -> None:
+    """Start a thread that hands a source's updates to the event loop."""
+    loop = asyncio.get_running_loop()
+    room = threading.Semaphore(64)  # a source that outruns the loop waits, rather than filling memory
+
+    def handle(update: Update) -> None:
+        room.release()
+        match update:
+            case _ if tasks.stop.is_set():
+                pass
+            case Batch():
+                live.take(update, DEVICE)
+            case Worn(on):
+                live.do(Station.worn, on, DEVICE)
+            case Fault(reason) if source.signal and reason != live.station.feeds[source.signal].fault:
+                live.do(Station.fault, source.signal, reason)
+
+    def hand_over(update: Update) -> None:
+        room.acquire()
+        with suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(tasks.call, live.id, handle, update)
+
+    def work() -> None:
+        try:
+            for update in source.updates(tasks.stop):
+                hand_over(update)
+        except Exception as error:
+            hand_over(Fault(f"The source failed: {error}"))
+            raise
+
+    tasks.thread(f"The source of station {live.id}", work)
+
+
+def publish_on_lsl(live: LiveStation) -> None:
+    """Send a station's scores and entries to LSL."""
+    outlet = LslOutlet(live.id)
+
+    def push(event: Event) -> None:
+        if isinstance(event, Status):
+            comfort, fms = event.comfort, event.estimate.fms if event.estimate else None
+            outlet.push([event.loss, event.score, event.threshold, comfort.speed, comfort.turn, comfort.vignette, fms])
+        elif isinstance(event, Noted) and event.shown:
+            outlet.mark(f"{event.entry.kind}: {event.entry.text}")
+
+    live.listeners.append(push)

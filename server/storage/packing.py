@@ -1,0 +1,19 @@
+"""How arrays are packed into the database."""
+
+import zlib
+
+import numpy as np
+
+from sealegs.detector.types import Array
+
+
+def pack(rows: Array) -> bytes:
+    """Rows, exactly. Like bytes are put side by side first, which is what lets them compress."""
+    planes = np.ascontiguousarray(rows.T, "<f8").view(np.uint8).reshape(-1, 8).T
+    return zlib.compress(planes.tobytes(), 1)
+
+
+def unpack(data: bytes, width: int) -> Array:
+    """What `pack` was given."""
+    planes = np.frombuffer(zlib.decompress(data), np.uint8).reshape(8, -1)
+    return planes.T.copy().view("<f8").reshape(width, -1).T

@@ -1,0 +1,42 @@
+"""What the last process left for this one."""
+
+import json
+import sqlite3
+from contextlib import suppress
+from typing import cast
+
+from sealegs.detector.baseline import Baseline
+from sealegs.detector.types import Signal
+from sealegs.server.station.checkpoints import Saved
+
+from .archive import NotFound, Recording
+
+
+def saved_stations(database: sqlite3.Connection) -> list[str]:
+    """Those that have a checkpoint."""
+    return [name for (name,) in database.execute("SELECT station FROM checkpoints")]
+
+
+def load(database: sqlite3.Connection, station: str) -> Saved:
+    """One station's checkpoint."""
+    state, mentions = database.execute(
+        "SELECT state, mentions FROM checkpoints WHERE station = ?", (station,)
+    ).fetchone()
+    models = database.execute("SELECT name, data FROM checkpoint_models WHERE station = ?", (station,))
+    baselines = {name: Baseline.from_bytes(data) for name, data in models}
+    newest_s: dict[Signal, float] = {}
+    for mention in reversed(json.loads(mentions)):
+        with suppress(NotFound):
+            recording = Recording(database, mention)
+            signals = (series for series in recording.series() if series[0] != "scores")
+            newest_s |= {cast(Signal, series[0]): float(recording.last_row(*series)[0]) for series in signals}
+    return Saved(json.loads(state), baselines, newest_s)
+
+
+def close_the_rest(database: sqlite3.Connection, stations: list[str], recordings: list[str]) -> None:
+    """Mark open recordings other than these as cut off, and drop the checkpoints of other stations."""
+    others = "NOT IN (SELECT value FROM json_each(?))"
+    database.execute(
+        f"UPDATE sessions SET ending = 'cut_off' WHERE ending ISNULL AND id {others}", (json.dumps(recordings),)
+    )
+    database.execute(f"DELETE FROM checkpoints WHERE station {others}", (json.dumps(stations),))

@@ -1,0 +1,71 @@
+"""The one owner of the service's tasks and threads, so that none dies unseen or outlives it."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
+
+log = logging.getLogger(__name__)
+
+
+class Tasks:
+    """Logs each failure.
+
+    Attributes:
+        stop: Set when the threads should end.
+        failures: How many there have been.
+    """
+
+    def __init__(self) -> None:
+        self.stop = threading.Event()
+        self.failures = 0
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._threads: list[threading.Thread] = []
+
+    def start(self, name: str, work: Coroutine[Any, Any, object]) -> None:
+        """Run something once."""
+        self._tasks.add(task := asyncio.create_task(self._guarded(name, work)))
+        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(lambda _: work.close())  # in case it was cancelled before it began
+
+    def repeat(self, name: str, period_s: float, action: Callable[[], Awaitable[None]]) -> None:
+        """Run something now, and again after each pause, even if it fails."""
+
+        async def loop() -> None:
+            while True:
+                await self._guarded(name, action())
+                await asyncio.sleep(period_s)
+
+        self.start(name, loop())
+
+    def thread(self, name: str, work: Callable[[], None]) -> None:
+        """Run something that blocks, and heeds `stop`."""
+        self._threads.append(threading.Thread(target=self.call, args=(name, work), name=name, daemon=True))
+        self._threads[-1].start()
+
+    def call(self, name: str, action: Callable[..., object], *arguments: object) -> None:
+        """Do something whose failure must not stop the caller."""
+        try:
+            action(*arguments)
+        except Exception:
+            self._fail(name)
+
+    async def close(self) -> None:
+        """End them all."""
+        self.stop.set()
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        for thread in self._threads:
+            await asyncio.to_thread(thread.join, 0.5)
+
+    async def _guarded(self, name: str, work: Awaitable[object]) -> None:
+        try:
+            await work
+        except Exception:
+            self._fail(name)
+
+    def _fail(self, name: str) -> None:
+        self.failures += 1
+        log.exception("%s hit an error; the service carries on", name)

@@ -30,12 +30,12 @@ class Form:
         when: The column that says when the whole row was filled in.
     """
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: Sheet, *, by_position: bool = True) -> None:
         if not _sheets_in(sheet.names) and (side := _item_column(sheet.names, [cells for _, cells in sheet.rows])):
             sheet = _widened(sheet, side[0])
         self.path, self.names, rows = sheet.path, sheet.names, sheet.rows
         self.person: int | None = None
-        found = _sheets_in(sheet.names) or self._by_position(rows)
+        found = _sheets_in(sheet.names) or (self._by_position(rows) if by_position else [])
         # A group's name, above the headings, counts only where it says when.
         headings = [f"{sheet.names[at]} {split_when(sheet.upper[at])[0]}" for at, *_ in found]
         self.sheets = dict(sorted(zip(name_sheets(headings), found, strict=True), key=lambda pair: pair[0] != "before"))

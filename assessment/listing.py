@@ -59,12 +59,12 @@ class Entry:
                 raise InputError(
                     f"{name} is {cell!r}, which could be thousands or a fraction: write it without the comma"
                 )
-            if lowest <= (value := float(cell.replace(",", "."))) <= highest:
+            if lowest <= (value := float(cell.replace(",", "."))) <= highest + 0.01:  # it may have been rounded up
                 return value
         raise InputError(f"{name} is {cell[:30]!r}, and must be a number from {lowest:g} to {highest:g}")
 
     def _has(self, name: str) -> bool:
-        return self.cells.get(name, "").lower() not in MISSING
+        return self.cells.get(name, "").lower() not in {*MISSING, "nan"}
 
 
 class Listing:
@@ -78,10 +78,11 @@ class Listing:
     """
 
     def __init__(self, path: Path, known: Iterable[str], sheet: str | None = None) -> None:
-        table = find_sheet(path, _find_header, sheet)
-        if not table or (person := (form := Form(table)).person) is None:
+        table, known = find_sheet(path, _find_header, sheet), set(known)
+        form = table and Form(table, by_position=known.isdisjoint(map(_name, table.names)))
+        if not form or (person := form.person) is None:
             raise InputError(f"{path} has no person column: its header must name participant or person")
-        self.form, self._spellings, known = form, dict[tuple[str, str], str](), set(known)
+        self.form, self._spellings = form, dict[tuple[str, str], str]()
         columns = [(name, at) for at in form.others() if at != form.when and (name := _name(form.names[at])) in known]
         self.names = [name for name, _ in columns]
         if twice := [name for name in self.names if self.names.count(name) > 1]:
@@ -108,7 +109,8 @@ def _name(heading: str) -> str:
 
 
 def _find_header(rows: Rows) -> int | None:
-    if (place := find_header(rows)) is not None and place >= 0:
-        return place
     named = [at for at, cells in enumerate(rows[:50]) if len(cells) > 1 and find_person(cells) is not None]
+    # Small scores look like answers, so the header of those counts only if no other names the person.
+    if (place := find_header(rows)) is not None and (place in named or not named):
+        return place
     return max(named, key=lambda at: len(rows[at]), default=None)

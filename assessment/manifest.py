@@ -67,7 +67,7 @@ def _visit(entry: Entry, condition: str, lowest: int, layout: Layout) -> Visit:
         numbers[f"{name}_change"] = entry.number(f"{name}_change", -highest, highest)
         for part in WHENS:
             column = name if part == unsaid and f"{name}_{part}" not in entry.cells else f"{name}_{part}"
-            numbers[f"{name}_{part}"] = entry.number(column, 0, highest + 0.01)
+            numbers[f"{name}_{part}"] = entry.number(column, 0, highest)
     for when, answers in entry.answers.items():
         scored = _scales(read_answers(answers, first=lowest))
         numbers |= {f"{name}_{when or unsaid}": value for name, value in scored.items()}

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from sealegs.assessment.answer_sheet import read_sheet
 from sealegs.assessment.manifest import read_manifest
 from sealegs.assessment.questionnaire import ANSWERS, ITEMS, read_answers, score
+from sealegs.assessment.study import SCALES
 from sealegs.detector import InputError
 from sealegs.drivers.sway_file import Layout
 from support import sealegs, shared
@@ -223,6 +224,12 @@ def test_a_manifest_needs_only_the_columns_that_the_study_has(tmp_path, rows, nu
         ("1", "P1", "Fly", numbers),
         ("2", "P1", "Fly", {}),
     ]
+
+
+def test_scores_of_zero_in_a_wide_manifest_are_not_taken_for_answers(tmp_path):
+    scales = [f"{name}_{when}" for name in SCALES for when in ("before", "after")]
+    rows = [["participant", *scales, *"abcdefgh"], ["P1", *[18.7] * 8, *"x" * 8], ["P2", *[0] * 8, *"x" * 8]]
+    assert [visit.numbers["ssq_after"] for visit in read_manifest(write(tmp_path, rows), Layout())] == [18.7, 0]
 
 
 def test_rows_from_before_and_after_pair_within_a_person_and_condition(tmp_path):

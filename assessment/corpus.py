@@ -39,9 +39,12 @@ def board_people(data: Path) -> list[Person]:
 
 
 def head_people(data: Path) -> list[Person]:
-    """Everyone in `head`, whose files are named PERSON-VISIT.csv."""
-    visits = groupby(sorted((data / "head").glob("*.csv")), lambda path: path.stem.partition("-")[0])
-    return [Person("head", [read_signal(path, "head") for path in paths], []) for _, paths in visits]
+    """Everyone in `head` and `cafe`, whose files are named PERSON-VISIT.csv."""
+    return [
+        Person(study, [read_signal(path, "head") for path in paths], [])
+        for study in ("head", "cafe")
+        for _, paths in groupby(sorted((data / study).glob("*-*.csv")), lambda path: path.stem.partition("-")[0])
+    ]
 
 
 def rated_rides(data: Path) -> list[list[Array]]:

@@ -44,5 +44,5 @@ def read_stance(rows: Array) -> Stance:
 
 def loss_jump(baseline: Baseline, after: Stance) -> tuple[float, float]:
     """Equation 6 of Wang et al. 2019, for a model fitted on the stance before; and the loss after."""
-    loss = float(after.windows.losses(baseline)[:, 0].mean())
+    loss = float(after.windows.losses(baseline).mean())
     return abs(loss - baseline.profile.final_loss), loss

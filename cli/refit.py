@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 
 def refit(
-    data: Annotated[Path, Argument(help="A folder with sway/, head/ and rides/, laid out as in docs/detection.md.")],
+    data: Annotated[Path, Argument(help="A folder with sway/, head/, cafe/ and rides/, as in docs/detection.md.")],
     out: Annotated[Path, Option(help="The folder to write.")] = Path("detector/weights"),
 ) -> None:
     """Refit the shipped weights and constants."""
@@ -15,13 +15,18 @@ def refit(
     from dataclasses import asdict
 
     from sealegs.assessment.corpus import board_people, head_people, rated_rides
-    from sealegs.detector.training.estimate_fitting import fit_constants
-    from sealegs.detector.training.network import NETWORKS
-    from sealegs.detector.training.pretraining import export_graph, pretrain
+    from sealegs.drivers.extras import needs_extra
+
+    with needs_extra("refit"):
+        from sealegs.detector.training.estimate_fitting import fit_constants
+        from sealegs.detector.training.network import NETWORKS
+        from sealegs.detector.training.pretraining import export_graph, pretrain
+
+        graphs = {model: export_graph(model) for model in NETWORKS}
 
     out.mkdir(parents=True, exist_ok=True)
-    for model in NETWORKS:
-        (out / f"{model}.onnx").write_bytes(export_graph(model))
+    for model, graph in graphs.items():
+        (out / f"{model}.onnx").write_bytes(graph)
     constants = fit_constants([ride for person in rated_rides(data) for ride in person])
     (out / "estimate.json").write_text(json.dumps(asdict(constants), indent=2) + "\n")
     # Only the first study's licence is known to allow shipping what is fitted on it.

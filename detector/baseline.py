@@ -1,6 +1,8 @@
 """What calibration learned about a wearer, and how far a window's loss lies from it."""
 
 import json
+import math
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache, cached_property
 from typing import Any, Self
@@ -10,13 +12,12 @@ import safetensors.numpy
 
 from .filters import velocity_filter
 from .runtime import WEIGHTS, Autoencoder, Floats, Weights
-from .sensors import SENSORS
 from .types import SPAN, WINDOW, Array, InputError, Model, SwaySignal
 
 FORMAT = 2
-SLOW_SHARE = 0.3
-_QUARTERS = np.eye(4, dtype=np.float32).repeat(WINDOW // 4, axis=0) * (4 / WINDOW)
-_MEAN = np.full(2, 0.5 / WINDOW)
+FIDGET_PER_MM2 = 2.0  # the turning that comes with as much loss as a sensor's noise does
+# Format 1 took another blend of the errors. These were the population's usual levels of it.
+_USUAL_IN_FORMAT_1: dict[SwaySignal, tuple[float, float]] = {"board": (0.365, 1.274), "head": (2.448, 2.173)}
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,8 @@ class Profile:
     Attributes:
         cutoff_hz: Low-pass of the input.
         scale: What each axis is divided by. It comes from the baseline alone.
-        usual: Mean log loss of each axis in normal sway.
+        usual: Mean log loss of each axis in normal sway, with the scaling undone.
+        noise_mm: The sensor's own noise, which includes its rounding.
         body: Median weight in kg or head height in mm, if known.
         fidget_slope: Log loss that one unit of `Windows.fidget` explains.
         unit: The evidence that makes a score of 1.
@@ -42,6 +44,7 @@ class Profile:
     fidget_slope: float = 0.0
     unit: float = 1.0
     final_loss: float = 0.0
+    noise_mm: float = 0.0
 
     def series(self, sway_mm: Array) -> Array:
         """What the network sees, before scaling: velocity, or for the paper's model, centred position."""
@@ -52,14 +55,29 @@ class Profile:
 
     def inputs(self, sway_mm: Array, scales: Array | None = None) -> Floats:
         """What the network sees. `scales` gives each window another wearer's scale."""
-        return (self.series(sway_mm) / (self.scale if scales is None else scales[:, None])).astype(np.float32)
+        series = self.series(sway_mm)
+        series /= self._scales if scales is None else scales[:, None]
+        return series.astype(np.float32)
 
-    def excess(self, sideways: float, forward: float, allowance: float = 0.0) -> float:
-        """How far one window's log loss lies above the usual and the ride's allowance."""
-        sideways, forward = sideways - self.usual[0], forward - self.usual[1]
-        if (margin := SENSORS[self.signal].sideways_margin) is None:
-            return (sideways + forward) / 2 - allowance
-        return max(forward - allowance, sideways - max(allowance, margin))
+    def rises(self, losses: Sequence[float], fidget: float) -> tuple[float, float]:
+        """How far one window's sideways and forward log loss lie above the usual, and above what turning explains."""
+        sideways, forward = self._expected
+        if self.fidget_slope:
+            turning = self.fidget_slope * self.turning(fidget)
+            sideways, forward = sideways + turning, forward + turning
+        return math.log(losses[0] + 1e-12) - sideways, math.log(losses[1] + 1e-12) - forward
+
+    def turning(self, fidget: float) -> float:
+        """`fidget` with a floor, since a head that is stiller than its sensor can resolve shows no less loss."""
+        return math.log(math.exp(fidget) + FIDGET_PER_MM2 * self.noise_mm**2)
+
+    @cached_property
+    def _scales(self) -> Array:
+        return np.tile(self.scale, (1, WINDOW, 1))  # NumPy is slow to broadcast along a short axis
+
+    @cached_property
+    def _expected(self) -> list[float]:
+        return [usual - 2 * math.log(scale) for usual, scale in zip(self.usual, self.scale, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -72,24 +90,11 @@ class Baseline:
     @cached_property
     def method(self) -> object:
         """Equal for baselines whose `losses` differ in nothing but the scale."""
-        return self.network, self.profile.cutoff_hz, self.profile.fidget_slope
+        return self.network, self.profile.cutoff_hz
 
-    def losses(self, sway_mm: Array, fidget: Array, scales: Array | None = None) -> Array:
-        """Rows of each window's mean squared error, then each axis's log loss: unscaled, less what turning explains."""
-        profile = self.profile
-        inputs = profile.inputs(sway_mm, scales)
-        errors = (self.network.rebuild(inputs) - inputs).mT
-        squares = np.vecdot(errors, errors)
-        if profile.model == "compact":
-            # The error's fast part drifts least between recordings. It misses slow sway, so that is added.
-            fast, slow = errors[..., 1:] - errors[..., :-1], inputs.mT @ _QUARTERS
-            blend = (np.vecdot(fast, fast) / (WINDOW - 1)) ** (1 - SLOW_SHARE) * (
-                np.vecdot(slow, slow) / 4
-            ) ** SLOW_SHARE
-        else:
-            blend = squares / WINDOW
-        log = np.log(blend * np.square(profile.scale if scales is None else scales) + 1e-12)
-        return np.column_stack([squares @ _MEAN, log - profile.fidget_slope * fidget[:, None]])
+    def losses(self, sway_mm: Array, scales: Array | None = None) -> Floats:
+        """Each window's sideways and forward reconstruction error."""
+        return self.network.losses(self.profile.inputs(sway_mm, scales))
 
     def having(self, **changes: Any) -> Self:
         """A copy with these fields of its profile changed."""
@@ -107,8 +112,12 @@ class Baseline:
         Raises:
             InputError: It is not a baseline, or a newer Sealegs wrote it.
         """
-        _, profile, weights = _read(data)
-        shared = cls.population(profile.signal).network
+        number, profile, weights = _read(data)
+        population = cls.population(profile.signal)
+        if number == 1:
+            profile = _carried_over(profile, population.profile)
+            weights = population.network.weights if profile.model == "compact" else weights
+        shared = population.network
         return cls(profile, shared if shared.matches(weights) else Autoencoder(profile.model, weights))
 
     @staticmethod
@@ -122,6 +131,14 @@ class Baseline:
 def format_of(data: bytes) -> int:
     """The format of a model file. One below `FORMAT` was scored by an earlier method."""
     return _read(data)[0]
+
+
+def _carried_over(old: Profile, population: Profile) -> Profile:
+    """A format 1 profile for today's method. The wearer keeps their distance from the population."""
+    if old.model == "paper":
+        return replace(old, unit=population.unit)
+    usual = np.add(old.usual, population.usual) - _USUAL_IN_FORMAT_1[old.signal]
+    return replace(old, usual=tuple(usual.tolist()), fidget_slope=population.fidget_slope, unit=population.unit)
 
 
 def _read(data: bytes) -> tuple[int, Profile, Weights]:

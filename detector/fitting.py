@@ -69,16 +69,16 @@ def fit(
         return fit_paper(windows, profile, PAPER_EPOCHS, progress, curve)
     windows = windows[::STRIDE]
     scaled = replace(population, profile=describe(windows, population.profile))
-    loss, *level = windows.losses(scaled).mean(axis=0).tolist()
-    usual = level + SENSORS[signal].shrinkage * np.subtract(population.profile.usual, level)
-    curve.append(loss)
+    windows.measured = scaled, windows.losses(scaled)
+    curve.append(float(windows.losses(scaled).mean()))
     progress(1.0)
-    return scaled.having(usual=tuple(usual.tolist()), final_loss=loss)
+    return scaled.having(usual=tuple(windows.mean_rises(scaled).tolist()), final_loss=curve[-1])
 
 
 def describe(windows: Windows, start: Profile) -> Profile:
-    """Return `start` with this wearer's filter, scale and body."""
-    profile = replace(start, cutoff_hz=SENSORS[start.signal].cutoffs_hz[noise_mm(windows.sway_mm) > NOISY_MM])
+    """Return `start` with this wearer's noise, filter, scale and body, and no usual level yet."""
+    noise = noise_mm(windows.sway_mm)
+    profile = replace(start, cutoff_hz=SENSORS[start.signal].cutoffs_hz[noise > NOISY_MM], noise_mm=noise, usual=(0, 0))
     series = profile.series(windows.sway_mm).mT
     if start.model == "compact":
         scale = np.exp(np.log(np.vecdot(series, series) / series.shape[2] + 1e-9).mean(axis=0) / 2)

@@ -72,7 +72,7 @@ class Monitor:
 
     def well(self) -> None:
         """The wearer feels fine. Drop the evidence, and until `unpardon`, count only sway beyond their recent sway."""
-        self._pardon.grant()
+        self._pardon.grant(self._evidence.score)
         self.forget()
 
     def unpardon(self) -> None:
@@ -109,11 +109,20 @@ class Monitor:
         """Score windows that the caller has cut."""
         if not len(windows):
             return []
-        columns = (windows.t_s, windows.losses(self.baseline), windows.body, windows.ride, windows.pause)
+        columns = (
+            windows.t_s,
+            windows.losses(self.baseline),
+            windows.fidget,
+            windows.body,
+            windows.ride,
+            windows.pause,
+        )
         return list(map(self._read, *[column.tolist() for column in columns]))
 
-    def _read(self, t_s: float, losses: list[float], body: float, ride: float, pause: Pause | None) -> Reading:
-        profile, (loss, sideways, forward) = self.baseline.profile, losses
+    def _read(
+        self, t_s: float, losses: list[float], fidget: float, body: float, ride: float, pause: Pause | None
+    ) -> Reading:
+        profile, excess = self.baseline.profile, self._sensor.excess
         if t_s - self._scored_s > self._hold_s:
             self.forget()
         # A lean ends. Movement that goes on is large sway, and must not hide behind the pause.
@@ -122,10 +131,11 @@ class Monitor:
             pause = None
         if not pause and profile.body is not None and abs(body - profile.body) > self._sensor.other_body:
             pause = Pause.BODY
-        allowance = self._allowance.step(ride, None if pause else profile.excess(sideways, forward))
+        sideways, forward = profile.rises(losses, fidget)
+        allowance = self._allowance.step(ride, None if pause else excess(sideways, forward, 0.0))
         if pause:
             return Reading(t_s, None, None, self.level, pause)
         self._scored_s = t_s
-        score = self._evidence.add(self._pardon.apply(profile.excess(sideways, forward, allowance)), profile.unit)
+        score = self._evidence.add(self._pardon.apply(excess(sideways, forward, allowance)), profile.unit)
         self.level = next_level(self.level, score, self.threshold)
-        return Reading(t_s, loss, score, self.level, None)
+        return Reading(t_s, (losses[0] + losses[1]) / 2, score, self.level, None)

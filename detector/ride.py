@@ -9,7 +9,7 @@ import numpy as np
 from .types import HOP_S, Array
 
 UNKNOWN = -1.0  # in place of an intensity: a live wearer in a headset, whose game sends no motion
-MOST = 1.2  # in log loss: sway about 1.8 times as fast
+MOST = 1.1  # in log loss: sway about 1.7 times as fast
 LEAST = 0.5
 MARGIN = 0.4
 LEARN_S = 60.0

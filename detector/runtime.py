@@ -23,10 +23,10 @@ class Autoencoder:
     model: Model
     weights: Weights
 
-    def rebuild(self, inputs: Floats) -> Floats:
-        """The reconstruction of each window."""
-        rebuilt: Floats = self._session.run(["rebuilt"], {"windows": inputs})[0]
-        return rebuilt
+    def losses(self, inputs: Floats) -> Floats:
+        """The mean squared error of each window's reconstruction, on each axis."""
+        losses: Floats = self._session.run(["losses"], {"windows": inputs})[0]
+        return losses
 
     def matches(self, weights: Weights) -> bool:
         """Whether these are its own weights."""

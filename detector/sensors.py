@@ -6,6 +6,10 @@ from dataclasses import dataclass
 from .judging import Judged, board_channels, head_channels, judge_board, judge_head
 from .types import Array, SwaySignal
 
+# In log loss, on a board.
+MOST_DRIFT = 0.5
+SIDEWAYS_MARGIN = 2.5  # sideways sway depends on where the feet are, so by itself it counts only if very large
+
 
 @dataclass(frozen=True, eq=False)
 class Sensor:
@@ -22,9 +26,7 @@ class Sensor:
         judge: Takes spans of those channels to sway, or to the reason why they are not usable.
         cutoffs_hz: The low-pass for a clean sensor, and for a noisy one.
         restless_mm_s: A baseline must sway, but no faster than this. None if its wearer need not stand still.
-        sideways_margin: How much further than forward sway a sideways change must go to count. None: both alike.
-        shrinkage: How far a wearer's usual level is drawn to the population's.
-        false_alerts: The share of other people's normal recordings that pass a score of 1.
+        excess: Takes a window's sideways and forward rise in log loss, and the ride's allowance, to what counts.
     """
 
     signal: SwaySignal
@@ -38,9 +40,17 @@ class Sensor:
     judge: Callable[[Array], Judged]
     cutoffs_hz: tuple[float, float]
     restless_mm_s: float | None
-    sideways_margin: float | None
-    shrinkage: float
-    false_alerts: float
+    excess: Callable[[float, float, float], float]
+
+
+def _board_excess(sideways: float, forward: float, allowance: float) -> float:
+    # Vision steadies people forward and back, while restlessness and fatigue show on both axes.
+    drift = min(sideways / 3, MOST_DRIFT)
+    return max(forward - (max(allowance, drift) if allowance else drift), sideways - SIDEWAYS_MARGIN)
+
+
+def _head_excess(sideways: float, forward: float, allowance: float) -> float:
+    return (sideways + forward) / 2 - allowance
 
 
 BOARD = Sensor(
@@ -55,9 +65,7 @@ BOARD = Sensor(
     judge=judge_board,
     cutoffs_hz=(6.0, 2.5),  # fast sway carries the subtle changes, but on a cheap board it drowns in noise
     restless_mm_s=35.0,
-    sideways_margin=1.0,  # vision steadies people mostly forward and back, and sideways sway is noisier
-    shrinkage=0.0,
-    false_alerts=0.015,
+    excess=_board_excess,
 )
 HEAD = Sensor(
     "head",
@@ -71,8 +79,6 @@ HEAD = Sensor(
     judge=judge_head,
     cutoffs_hz=(4.0, 4.0),
     restless_mm_s=None,
-    sideways_margin=None,
-    shrinkage=0.5,  # still moments are few and vary between visits, so the population is an equal witness
-    false_alerts=0.0,  # the visits are so few that none may
+    excess=_head_excess,
 )
 SENSORS: dict[SwaySignal, Sensor] = {sensor.signal: sensor for sensor in (BOARD, HEAD)}

@@ -12,6 +12,7 @@ from .baseline import Baseline
 from .grid import Grid
 from .judging import ABSENT, Pause, as_faced
 from .ride import of_spans
+from .runtime import Floats
 from .sensors import SENSORS, Sensor
 from .types import SPAN, Array, SwaySignal
 
@@ -38,7 +39,7 @@ class Windows:
     body: Array
     fidget: Array
     ride: Array
-    measured: tuple[Baseline, Array] | None = None
+    measured: tuple[Baseline, Floats] | None = None
 
     def __len__(self) -> int:
         return len(self.t_s)
@@ -54,11 +55,16 @@ class Windows:
         t_s, sway_mm, pause, body, fidget, ride = map(np.concatenate, zip(*map(cls._columns, parts), strict=True))
         return cls(t_s, sway_mm, pause, body, fidget, ride)
 
-    def losses(self, baseline: Baseline) -> Array:
-        """Rows of each window's loss, then each axis's log loss. They are measured unless `assess` has done so."""
+    def losses(self, baseline: Baseline) -> Floats:
+        """`Baseline.losses` of these windows. They are measured unless `assess` has done so."""
         if self.measured and self.measured[0] is baseline:
             return self.measured[1]
-        return baseline.losses(self.sway_mm, self.fidget)
+        return baseline.losses(self.sway_mm)
+
+    def mean_rises(self, baseline: Baseline) -> Array:
+        """The mean of `Profile.rises` over these windows."""
+        rises = map(baseline.profile.rises, self.losses(baseline).tolist(), self.fidget.tolist())
+        return np.asarray(np.mean(list(rises), axis=0))
 
     def _columns(self) -> tuple[Array, Array, NDArray[np.object_], Array, Array, Array]:
         return self.t_s, self.sway_mm, self.pause, self.body, self.fidget, self.ride
@@ -134,7 +140,7 @@ def _assess_alike(jobs: list[_Job]) -> list[Windows]:
     (sway_mm, pause, body, fidget), ride = jobs[0].spans.sensor.judge(cells), of_spans(cells[..., -1])
     if baselines := [job.baseline for job in jobs if job.baseline]:
         scales = np.repeat([baseline.profile.scale for baseline in baselines], counts, axis=0)
-        losses = baselines[0].losses(sway_mm, fidget, scales)
+        losses = baselines[0].losses(sway_mm, scales)
     results, start = [], 0
     for (_, spans, baseline), count in zip(jobs, counts, strict=True):
         own = slice(start, start := start + count)

@@ -17,8 +17,7 @@ def train(network: nn.Module, batch: Callable[[], Tensor], rates: list[float], *
     counts = [torch.tensor(0.0) for _ in parameters]
     for rate in rates:
         network.train()
-        windows = batch()
-        errors = ((network(windows) - windows) ** 2).mean(dim=(1, 2))
+        errors = network(batch()).mean(dim=1)
         gradients = list(torch.autograd.grad((errors + 0.02).log().mean() if robust else errors.mean(), parameters))
         with torch.no_grad():
             # The functional form, because building torch.optim.Adam imports the compiler, which takes 1 s.

@@ -29,6 +29,6 @@ def fit_paper(
     trained = Baseline(profile, Autoencoder("paper", weights_of(network)))
     # The untrained network has seen none of this wearer, so every window counts towards the level;
     # the held-out part then shows how much training really gained.
-    before, after = windows.losses(untrained)[:, 1:], windows[split:].losses(trained)[:, 1:]
-    usual = before.mean(axis=0) + (after - before[split:]).mean(axis=0)
+    held_out = windows[split:]
+    usual = windows.mean_rises(untrained) + held_out.mean_rises(trained) - held_out.mean_rises(untrained)
     return trained.having(usual=tuple(usual.tolist()), final_loss=float(np.mean(curve[-5:])))

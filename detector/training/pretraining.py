@@ -23,6 +23,9 @@ from .descent import reproducible, train, weights_of
 from .network import NETWORKS, Compact
 
 STEPS = 2500
+# A score of 1 is this many times the evidence that 5% of normal recordings reach. A higher percentile would
+# rest on one or two people, and another lab's people drift more than those that it is fitted on.
+HEADROOM = 1.8
 
 
 def pretrain(people: Sequence[Sequence[Array]], signal: SwaySignal, *, steps: int = STEPS) -> Baseline:
@@ -36,11 +39,13 @@ def pretrain(people: Sequence[Sequence[Array]], signal: SwaySignal, *, steps: in
         rates = [1e-2 * min(1, 2 - 2 * step / steps) for step in range(steps)]
         list(train(network, lambda: pool[torch.randint(len(pool), (128,))], rates, robust=True))
     trained = Autoencoder("compact", weights_of(network))
-    logs = [windows.losses(Baseline(profile, trained))[:, 1:] for profile, windows in described]
+    logs = [np.log(windows.losses(Baseline(own, trained)) * np.square(own.scale)) for own, windows in described]
+    turning = [np.array([own.turning(fidget) for fidget in windows.fidget]) for own, windows in described]
     # Within each person, so that differences between people do not pass for the effect of turning.
-    fidget = np.concatenate([windows.fidget - windows.fidget.mean() for windows in everyone])
-    slope = float(fidget @ np.concatenate(logs).mean(axis=1) / (fidget @ fidget)) if fidget.any() else 0.0
-    usual = np.mean([log.mean(axis=0) - slope * w.fidget.mean() for log, w in zip(logs, everyone, strict=True)], 0)
+    within = np.concatenate([each - each.mean() for each in turning])
+    turns = any(windows.fidget.any() for windows in everyone)
+    slope = float(within @ np.concatenate(logs).mean(axis=1) / (within @ within)) if turns else 0.0
+    usual = np.mean([log.mean(axis=0) - slope * each.mean() for log, each in zip(logs, turning, strict=True)], axis=0)
     population = Baseline(replace(start, usual=tuple(usual.tolist()), fidget_slope=slope), trained)
     return population.having(unit=choose_unit(people, signal, lambda own: fit(own, signal, population=population)))
 
@@ -66,7 +71,7 @@ def choose_unit(people: Sequence[Sequence[Array]], signal: SwaySignal, learn: Ca
             with suppress(InputError):
                 baseline = learn(gather(first, signal)).having(unit=roomy)
                 peaks += [replay(baseline, rows).peak for rows in others]
-    return roomy * float(np.quantile(peaks, 1 - SENSORS[signal].false_alerts))
+    return HEADROOM * roomy * float(np.quantile(peaks, 0.95))
 
 
 def export_graph(model: Model) -> bytes:
@@ -85,12 +90,12 @@ def export_graph(model: Model) -> bytes:
             do_constant_folding=False,
             opset_version=17,
             input_names=["windows"],
-            output_names=["rebuilt"],
+            output_names=["losses"],
             dynamic_axes={"windows": {0: "n"}},
         )
     graph = onnx.load_from_string(file.getvalue())
     # The exporter builds each LSTM's zero state node by node. That is ONNX's default anyway, so drop the work.
-    needed, kept = {"rebuilt"}, []
+    needed, kept = {"losses"}, []
     for node in reversed(graph.graph.node):
         if node.op_type == "LSTM":
             del node.input[4:]

@@ -1,11 +1,14 @@
+import json
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+import safetensors.numpy
 import torch
 
 from sealegs.detector import Baseline, InputError, calibrate, fitting, replay
+from sealegs.detector.baseline import FORMAT, format_of
 from sealegs.detector.calibration import gather
 from sealegs.detector.training.network import NETWORKS
 from sealegs.detector.training.pretraining import export_graph, pretrain
@@ -25,7 +28,7 @@ def test_the_live_scorer_agrees_with_pytorch(model):
     network.load_state_dict({name: torch.tensor(array) for name, array in fitted.network.weights.items()})
     inputs = fitted.profile.inputs(windows.sway_mm)
     expected = network.eval()(torch.from_numpy(inputs)).detach().numpy()
-    np.testing.assert_allclose(fitted.network.rebuild(inputs), expected, atol=1e-4)
+    np.testing.assert_allclose(fitted.network.losses(inputs), expected, rtol=1e-4)
 
 
 def test_a_fit_is_repeatable_survives_saving_and_reports_progress(model):
@@ -62,6 +65,28 @@ def test_a_saved_model_outlives_a_refit(baseline, monkeypatch):
     refitted = Baseline.population("head")
     monkeypatch.setattr(Baseline, "population", lambda _: refitted)
     assert replay(Baseline.from_bytes(saved), sway(10, seed=1, gain=2)) == expected
+
+
+def model_file(**about):
+    return safetensors.numpy.save({"profile": np.frombuffer(json.dumps(about).encode(), np.uint8)})
+
+
+def test_a_format_1_model_scores_by_todays_method(baseline):
+    # As the first release fitted sway(60). Its own weights are not used, so they are left out.
+    saved = model_file(
+        format=1, signal="board", model="compact", cutoff_hz=6.0, scale=[2.856, 4.395], usual=[-0.282, 0.600],
+        body=70.0, fidget_slope=0.0, unit=5.076, final_loss=0.15,
+    )  # fmt: skip
+    old = Baseline.from_bytes(saved)
+    assert (format_of(saved), format_of(old.to_bytes())) == (1, FORMAT)
+    assert old.profile.usual == pytest.approx(baseline.profile.usual, abs=0.25)
+    assert replay(old, sway(30, seed=1, gain=3)).alerts
+    assert not replay(old, sway(60, seed=1)).alerts
+
+
+def test_a_later_format_is_refused():
+    with pytest.raises(InputError, match="newer Sealegs"):
+        Baseline.from_bytes(model_file(format=FORMAT + 1))
 
 
 def test_without_pytorch_the_default_model_fits_and_the_papers_names_the_extra():

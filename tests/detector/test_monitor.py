@@ -155,21 +155,21 @@ def test_one_glitched_row_of_motion_delays_no_alert(baseline):
     assert [strength.push(row[None]) for row in still[:3] + [0, 2, 0, 0, 0, 0, 0]] == [0, 2, 2]
 
 
-@pytest.mark.parametrize("seconds", [20, 40])
+@pytest.mark.parametrize("seconds", [25, 60])
 @pytest.mark.parametrize("ride", [0, UNKNOWN])
 def test_sway_that_the_wearer_feels_fine_with_does_not_count_but_more_does(baseline, seconds, ride):
     monitor = Monitor(baseline)
     monitor.push(sway(seconds, seed=1, gain=3), ride=ride)
     assert (monitor.level, monitor.excused) == ("alert", False)
     monitor.well()
-    assert {r.level for r in monitor.push(sway(120, seed=2, gain=3, start=50), ride=ride)} == {"normal"}
+    assert {r.level for r in monitor.push(sway(120, seed=2, gain=3, start=61), ride=ride)} == {"normal"}
     assert monitor.excused
     pardoned = monitor.state()
-    monitor.push(sway(25, seed=3, gain=6, start=171), ride=ride)
+    monitor.push(sway(25, seed=3, gain=6, start=182), ride=ride)
     assert monitor.level == "alert"
     monitor.restore(pardoned)
     monitor.unpardon()
-    monitor.push(sway(25, seed=3, gain=3, start=200), ride=ride)
+    monitor.push(sway(25, seed=3, gain=3, start=210), ride=ride)
     assert (monitor.level, monitor.excused) == ("alert", False)
 
 
@@ -177,8 +177,10 @@ def test_calm_sway_needs_no_excuse(baseline):
     monitor = Monitor(baseline)
     monitor.push(sway(20, seed=1, gain=3))
     monitor.well()
-    monitor.push(sway(40, seed=2, start=20))
+    monitor.push(sway(60, seed=2, start=20))
     assert not monitor.excused
+    monitor.well()
+    assert monitor.state()["pardon"]["excess"] == 0
 
 
 def test_a_restored_monitor_goes_on_as_the_first_would(baseline):
@@ -197,3 +199,26 @@ def test_evidence_expires_with_sample_time_unless_the_caller_keeps_the_clock(bas
     monitor = Monitor(baseline, expires=expires)
     monitor.push(sway(20, seed=1, gain=3))
     assert monitor.push(sway(3, seed=2, start=200))[0].level == level
+
+
+@pytest.mark.parametrize(("sideways", "forward", "alerts"), [(1, 1.7, True), (2, 1, False), (5, 1, True)])
+def test_on_a_board_sideways_sway_alone_counts_only_if_very_large(baseline, sideways, forward, alerts):
+    assert bool(replay(baseline, sway(60, seed=1) * [1, sideways, forward, 1]).alerts) == alerts
+
+
+@pytest.mark.parametrize("decimals", [4, 3])
+def test_a_headsets_rounding_is_not_sway(decimals):
+    first, second = (np.loadtxt(shared(f"head/p11-{visit}.csv"), delimiter=",", skiprows=1) for visit in "ab")
+    result = replay(calibrate(second.round(decimals), signal="head"), first.round(decimals))
+    assert result.peak < 0.5
+    assert result.scored_fraction > 0.5
+
+
+def test_a_still_head_on_a_coarse_sensor_shows_no_more_than_its_baseline_did():
+    lively, still = head(60, gain=2), head(90, seed=1, gain=0.7)
+    lively[:, 4:6], still[:, 4:6] = (
+        sway(90, seed=5)[: len(rows), 1:3] * k for rows, k in ((lively, 0.6), (still, 0.1))
+    )
+    fitted = calibrate(lively.round(3), signal="head")
+    assert not replay(fitted, still.round(3)).alerts
+    assert replay(fitted.having(noise_mm=0.0), still.round(3)).alerts

@@ -16,8 +16,8 @@ def test_stations_assessed_together_read_as_each_does_alone(baseline, head_basel
         (baseline, sway(3, kg=0)),
     ]
     alone = [Monitor(fitted).push(rows) for fitted, rows in stations]
-    runs, rebuild = [], Autoencoder.rebuild
-    monkeypatch.setattr(Autoencoder, "rebuild", lambda self, inputs: runs.append(self) or rebuild(self, inputs))
+    runs, losses = [], Autoencoder.losses
+    monkeypatch.setattr(Autoencoder, "losses", lambda self, inputs: runs.append(self) or losses(self, inputs))
     jobs = [(Windower(fitted.profile.signal).cut(rows), fitted) for fitted, rows in stations]
     *assessed, calibrating = assess([*jobs, (Windower("board").cut(sway(3)), None)])
     for (fitted, _), windows, expected in zip(stations, assessed, alone, strict=True):

@@ -9,14 +9,19 @@ from .types import HOLD_S
 Mode = Literal["adapt", "alert", "observe", "fixed", "on_off"]
 
 FULL = 1.3  # of the threshold
-EASE_FROM_FMS, FULL_AT_FMS = 8.5, 11.0
+EASE_FROM_FMS, FULL_AT_FMS = 8.5, 10.0
+FINE_FMS = 3.0
 OWN_REPORT_FMS = 6.0  # below this, a high estimate would rest on other people's figures
 REPORT_LASTS_S = 300.0
 BREAK_FMS, BREAK_AFTER_S = 15.0, 90.0
+UNRELIEVED_FMS, RELIEF_S = 10.0, 40.0  # a rating that easing has had this long to bring down
+AFTER_BREAK = 0.8  # of full easing: someone who needed a break would soon need another at full speed
 TIGHTEN_S = 6.0  # the least time from full speed to the floor, since a jolt is itself sickening
 RELAX_S = 30.0
 RELAX_RATING_S = 120.0  # slower than reports come, so that the loop through them does not swing
 SLEW = 1 / TIGHTEN_S  # speed a second, when a mode or an override changes
+RESTORE_S = 8.0  # after the wearer says that they feel fine
+UNCONFIRMED_SPEED = 0.8  # head sway has shown no tie to symptoms, so by itself it slows nobody much
 NARROWEST = 0.6
 
 
@@ -45,19 +50,24 @@ class Controller:
 
     Attributes:
         override: An operator's speed, which outranks every mode.
+        sure: Whether sway may ease down to the floor with no rating to confirm it.
+        rating: The wearer's latest, for as long as it stands.
         doubt_s: Time since the last evidence from sway.
         why: The reason for acting, or None at full speed.
     """
 
-    def __init__(self, *, mode: Mode = "adapt", floor: float = 0.4, fixed_speed: float = 0.7) -> None:
-        self.mode, self.floor, self.fixed_speed = mode, floor, fixed_speed
+    def __init__(
+        self, *, mode: Mode = "adapt", floor: float = 0.4, fixed_speed: float = 0.7, sure: bool = True
+    ) -> None:
+        self.mode, self.floor, self.fixed_speed, self.sure = mode, floor, fixed_speed, sure
         self.override: float | None = None
         self.doubt_s = 0.0
         self.why: str | None = None
         self._speed = 1.0
         self._weighed = self._for_sway = self._for_rating = 0.0  # easing, from 0 to 1
-        self._report = self._report_age_s = 0.0
-        self._at_floor_s = 0.0
+        self.rating = self._report_age_s = 0.0
+        self._restoring = self._unrelieved = self._wary = False
+        self._at_floor_s = self._eased_s = 0.0
 
     @property
     def comfort(self) -> Comfort:
@@ -72,13 +82,25 @@ class Controller:
         return max(self._weighed, self._for_sway, self._for_rating) > 0
 
     @property
+    def swaying(self) -> bool:
+        """Whether sway calls for enough easing to be felt."""
+        return self._weighed > 0.1
+
+    @property
     def suggest_break(self) -> bool:
         """Whether slowing has not helped, or the wearer says that they feel very sick."""
-        return self.mode in ("adapt", "alert") and (self._at_floor_s > BREAK_AFTER_S or self._report >= BREAK_FMS)
+        failing = self._at_floor_s > BREAK_AFTER_S or self._unrelieved
+        return self.mode in ("adapt", "alert") and (failing or self.rating >= BREAK_FMS)
 
     def report(self, fms: float) -> None:
         """Take the wearer's own rating."""
-        self._report, self._report_age_s = fms, 0.0
+        tried = self._eased_s >= RELIEF_S and (self._unrelieved or self._report_age_s >= RELIEF_S)
+        self._unrelieved = tried and fms >= max(UNRELIEVED_FMS, self.rating * (not self._unrelieved))
+        self.rating, self._report_age_s = fms, 0.0
+        self._restoring = fms <= FINE_FMS and self.mode == "adapt"
+        self._wary = fms > FINE_FMS and (self._wary or (fms >= OWN_REPORT_FMS and self.suggest_break))
+        if self._restoring:
+            self._weighed = 0.0
 
     def step(self, elapsed_s: float, pressure: float | None, *, alert: bool = False, fms: float = 0.0) -> None:
         """`weigh`, then `advance`."""
@@ -100,17 +122,24 @@ class Controller:
             fms: The estimated rating.
             riding: Whether the wearer is in VR.
         """
-        self._for_sway = _approach(self._for_sway, self._weighed, elapsed_s / RELAX_S, elapsed_s / TIGHTEN_S)
+        self._restoring &= self._for_sway > self._weighed or self._for_rating > 0
+        relax_s, relax_rating_s = (RESTORE_S, RESTORE_S) if self._restoring else (RELAX_S, RELAX_RATING_S)
+        demand = self._weighed
+        if not (self.sure or self.rating >= OWN_REPORT_FMS) and self.floor < UNCONFIRMED_SPEED:
+            demand = min(demand, (1 - UNCONFIRMED_SPEED) / (1 - self.floor))
+        self._for_sway = _approach(self._for_sway, demand, elapsed_s / relax_s, elapsed_s / TIGHTEN_S)
         self._report_age_s += elapsed_s
         if self._report_age_s > REPORT_LASTS_S:
-            self._report = 0.0
+            self.rating, self._unrelieved, self._wary = 0.0, False, False
         # Real sickness may drain more slowly than the estimate does, so a report stands until the next.
-        rating = max(fms, self._report)
-        demand = _ramp(rating, EASE_FROM_FMS, FULL_AT_FMS) if self._report >= OWN_REPORT_FMS else 0.0
-        self._for_rating = _approach(self._for_rating, demand, elapsed_s / RELAX_RATING_S, elapsed_s / TIGHTEN_S)
+        rating = max(fms, self.rating)
+        demand = _ramp(rating, EASE_FROM_FMS, FULL_AT_FMS) if self.rating >= OWN_REPORT_FMS else 0.0
+        demand = max(demand, AFTER_BREAK * self._wary)
+        self._for_rating = _approach(self._for_rating, demand, elapsed_s / relax_rating_s, elapsed_s / TIGHTEN_S)
 
         at_floor = max(self._for_sway, self._for_rating) > 0.95
         self._at_floor_s = self._at_floor_s + elapsed_s * riding if at_floor else 0.0
+        self._eased_s = self._eased_s + elapsed_s * riding if max(self._for_sway, self._for_rating) > 0 else 0.0
         wanted, why = self._wanted(alert)
         slew = 1.0 if self.mode == "on_off" else SLEW * elapsed_s
         self._speed = _approach(self._speed, wanted, slew, slew)
@@ -126,7 +155,11 @@ class Controller:
             return self.floor, "Sway is over the threshold"
         if self.mode != "adapt" or not easing:
             return 1.0, None
-        speed = self.floor + (1 - self.floor) * (1 - easing)
+        speed = round(self.floor + (1 - self.floor) * (1 - easing), 12)
+        if self._restoring:
+            return speed, "The wearer feels fine: returning to full speed"
+        if self._for_rating > self._for_sway and self._wary and self.rating < EASE_FROM_FMS:
+            return speed, "The wearer needed a break: the ride stays gentle until they feel fine"
         if self._for_rating > self._for_sway:
             return speed, "The wearer's own reports show rising sickness"
         if self.doubt_s > 1:

@@ -76,3 +76,30 @@ def test_a_burst_of_evidence_moves_the_command_no_faster_than_real_time_allows(b
     controller.weigh(60, pressure)
     controller.advance(1)
     assert controller.comfort.speed == pytest.approx(after)
+
+
+def test_sway_that_is_not_sure_stops_at_80_percent_until_a_rating_confirms_it():
+    controller = Controller(sure=False)
+    assert (run(controller, 200, 3), controller.suggest_break) == (0.8, False)
+    controller.report(6)
+    assert run(controller, 10, 3) == 0.4
+
+
+@pytest.mark.parametrize(("second", "suggested"), [(12, True), (11, True), (10, False)])
+def test_a_rating_that_easing_has_not_brought_down_calls_the_break_early(second, suggested):
+    controller = Controller()
+    controller.report(11)
+    run(controller, 60, None)
+    assert not controller.suggest_break
+    controller.report(second)
+    assert controller.suggest_break == suggested
+
+
+def test_after_a_break_the_ride_stays_gentle_until_the_wearer_feels_fine():
+    controller = Controller()
+    controller.report(16)
+    run(controller, 60, None)
+    controller.report(5)
+    assert run(controller, 200, None) == pytest.approx(0.52)
+    controller.report(3)
+    assert run(controller, 10, None) == 1

@@ -1,4 +1,4 @@
-"""The demo's client: it plays the game's part over the real websocket, and says what it sees."""
+"""The demo's client: it plays the game's and the wearer's part over the real websocket, and says what it sees."""
 
 import asyncio
 import json
@@ -12,16 +12,21 @@ from websockets.exceptions import ConnectionClosed
 from sealegs.server.launch import Launch
 
 PATIENCE_S = 180
+Status = dict[str, Any]
 
-# Each line is printed when its test first holds, in order.
-STORY: list[tuple[Callable[[dict[str, Any]], bool], str]] = [
-    (lambda status: status["state"] == "calibrating", "Headset on: calibrating"),
-    (lambda status: (status["progress"] or 0) >= 0.5, "Calibration is half done"),
-    (lambda status: status["state"] == "monitoring", "Monitoring: the ride starts"),
-    (lambda status: status["level"] == "alert", "Alert: sway has changed"),
-    (lambda status: status["comfort"]["speed"] < 0.6, "Slowed: the ride eases"),
-    (lambda status: status["level"] == "normal", "The alert has ended"),
-    (lambda status: status["comfort"]["speed"] > 0.95, "Recovered: back to speed"),
+# Each line is printed when its test first holds, in order. Then the wearer gives the rating beside it, if any.
+STORY: list[tuple[Callable[[Status], bool], str, int | None]] = [
+    (lambda status: status["state"] == "calibrating", "Headset on: calibrating", None),
+    (lambda status: (status["progress"] or 0) >= 0.5, "Calibration is half done", None),
+    (lambda status: status["state"] == "monitoring", "Monitoring: the ride starts", None),
+    (lambda status: status["level"] == "alert", "Alert: sway has changed", None),
+    (lambda status: status["comfort"]["speed"] < 0.7, "Slowed: the ride eases", None),
+    (lambda status: status["ask"] is not None, "Question: how do you feel?", 3),
+    (lambda status: status["comfort"]["speed"] > 0.99, "Fine: the speed is given back", None),
+    (lambda status: status["ask"] is not None, "Question: how do you feel now?", 12),
+    (lambda status: status["comfort"]["speed"] < 0.5, "High rating: the ride eases", None),
+    (lambda status: status["ask"] is not None, "Question: any better?", 2),
+    (lambda status: status["comfort"]["speed"] > 0.95, "Recovered: back to speed", None),
 ]
 
 
@@ -48,8 +53,11 @@ async def _follow(url: str, token: str) -> None:
     address = f"ws{url.removeprefix('http')}/v1/stations/default/live"
     async with connect(address, additional_headers={"Authorization": f"Bearer {token}"}, proxy=None) as socket:
         await socket.send(json.dumps({"type": "headset", "on": True}))
-        for happened, line in STORY:
+        for happened, line, rating in STORY:
             while (status := json.loads(await socket.recv()))["type"] != "status" or not happened(status):
                 pass
             score = "" if status["score"] is None else f"score {status['score']:.2f}, "
-            print(f"{status['t_s'] or 0:6.1f} s  {line:28} {score}speed {status['comfort']['speed']:.0%}", flush=True)
+            print(f"{status['t_s'] or 0:6.1f} s  {line:32} {score}speed {status['comfort']['speed']:.0%}", flush=True)
+            if rating is not None:
+                print(f"{'':10}The simulated wearer answers {rating} of 20", flush=True)
+                await socket.send(json.dumps({"type": "report", "fms": rating}))

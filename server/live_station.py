@@ -10,11 +10,12 @@ from sealegs.detector.windows import NO_WINDOWS, Windows, assess
 from sealegs.drivers.source import Batch, Feedback, Source
 
 from .fitter import Fitter
+from .load import Load
 from .outbox import Outbox
-from .protocol import Alert, Status
+from .protocol import Alert, Error, Status
 from .recent import Recent
 from .station.checkpoints import Checkpoints
-from .station.events import Event, Fit, Modelled, Noted, Recall, Sampled, Scored, Stamped, Turnover
+from .station.events import Complaint, Event, Fit, Modelled, Noted, Recall, Sampled, Scored, Stamped, Turnover
 from .station.feed import Sender
 from .station.run import Cut
 from .station.station import Station
@@ -37,6 +38,7 @@ class Commons:
     recorder: Recorder
     fitter: Fitter
     tasks: Tasks
+    load: Load = field(default_factory=Load)
     cuts: dict["LiveStation", Cut] = field(default_factory=dict)
 
     def assess(self) -> None:
@@ -52,6 +54,7 @@ class LiveStation:
 
     Attributes:
         clock: The station's, which carries on across a restart.
+        latest: The status last sent.
         listeners: Each is called with every event.
     """
 
@@ -59,9 +62,10 @@ class LiveStation:
         self, station: Station, sources: Sequence[Source], clock: Callable[[], float], commons: Commons
     ) -> None:
         self.id, self.station, self.sources, self.clock = station.id, station, sources, clock
-        self.clients: set[Outbox] = set()
+        self.clients: dict[Sender, Outbox] = {}
         self.listeners: list[Callable[[Event], None]] = []
         self.recent = Recent()
+        self.latest = station.status(clock())
         self._commons, self._checkpoints = commons, Checkpoints()
 
     def do(
@@ -81,7 +85,7 @@ class LiveStation:
             InputError: Someone else is sending that signal.
         """
         self._catch_up()
-        cut = self.station.cut(self.clock(), batch, sender)
+        cut = self.station.cut(self.clock(), batch, sender, self._commons.load.busy_s)
         if not (cut and len(cut.spans)):
             self.finish(cut, NO_WINDOWS)
             return
@@ -113,11 +117,16 @@ class LiveStation:
                     if event.recording:
                         keep(event)
                 case Status():
+                    self.latest = event
                     self._send(self._completed(event))
                     for source in self.sources:
                         source.feedback = Feedback(event.state, event.progress, event.alerting, event.comfort.speed)
                 case Alert():
                     self._send(event)
+                case Complaint(sender, text):
+                    log.warning("Station %s: %s", self.id, text)
+                    if sender in self.clients:
+                        self.clients[sender].put(Error(message=text).model_dump_json())
                 case Fit():
                     self._commons.tasks.start(self.id, self._fit(event))
                 case Recall(participant):
@@ -142,7 +151,7 @@ class LiveStation:
 
     def _send(self, message: Status | Alert) -> None:
         text = message.model_dump_json() if self.clients else ""
-        for client in self.clients:
+        for client in self.clients.values():
             client.put(text, sheddable=message.type == "status")
 
     def _remember(self, event: Sampled | Scored | Noted | Modelled) -> None:

@@ -1,17 +1,21 @@
 """The messages of the live websocket."""
 
+import unicodedata
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
 
-from sealegs.detector.comfort import Comfort
+from sealegs.detector.asking import Ask
+from sealegs.detector.comfort import Comfort, Mode
 from sealegs.detector.estimate import Estimate
 from sealegs.detector.types import Kinematic, Level, SwaySignal
 
 LARGEST_MESSAGE = 2**20
+MOST_LABELS = 16
 
 State = Literal["idle", "calibrating", "monitoring", "paused", "fault"]
 Posture = Literal["standing", "seated"]
+Concern = Literal["none", "watch", "unwell"]
 Presence = Literal["vacant", "present", "away"]
 
 
@@ -20,6 +24,7 @@ class Health(BaseModel):
 
     ok: bool = Field(description="Whether samples are arriving.")
     reason: str | None = Field(description="What is wrong, or advice.")
+    device: bool = Field(description="Whether it comes from one of the service's own sources, and not a client.")
     rate_hz: float | None = Field(description="Samples that arrived a second.")
     dropped: int = Field(description="Garbled lines and rows so far.")
     battery: float | None = Field(description="Charge from 0 to 1, if the device tells.")
@@ -32,6 +37,13 @@ class Vital(BaseModel):
     change_pct: float | None = Field(description="From its mean during calibration.")
 
 
+class Rating(BaseModel):
+    """The wearer's latest."""
+
+    fms: float = Field(description="From 0 to 20.")
+    age_s: float = Field(description="Whole seconds since they gave it.")
+
+
 class Status(BaseModel):
     """Everything about a station now. Sent on connecting, with each score, and at least once a second."""
 
@@ -41,6 +53,10 @@ class Status(BaseModel):
     reason: str | None = Field(description="Why it is in this state, for people to read.")
     presence: Presence = Field(description="`vacant` with no stay; `away` while its wearer is not to be seen.")
     assumed: bool = Field(description="Whether the wearer came back after so long that they may be someone else.")
+    concern: Concern | None = Field(description="From sway, ratings and the estimate. Null if nothing is known.")
+    advice: str | None = Field(description="Why, and what to do, for people to read. Null while vacant.")
+    ask: Ask | None = Field(description="Why a rating is wanted now. It ends with a `report`, or after 30 s.")
+    rating: Rating | None = Field(description="The wearer's latest.")
     progress: float | None = Field(description="Of calibration, from 0 to 1.")
     signals: dict[str, Health] = Field(description="The health of each signal, by name.")
     steering: SwaySignal | None = Field(description="The signal that is scored.")
@@ -51,12 +67,18 @@ class Status(BaseModel):
     level: Level | None = Field(description="The score against the threshold, with hysteresis.")
     alerting: bool = Field(description="Whether an alert is active. It holds through a pause or an absence.")
     comfort: Comfort = Field(description="`speed` and `turn` as factors up to 1; `vignette` from 0 to 1.")
+    mode: Mode = Field(description="How the speed is set.")
+    override: float | None = Field(description="The speed that the operator has set.")
     why: str | None = Field(description="Why the ride is being eased; null at full speed.")
     suggest_break: bool = Field(description="Slowing has not helped, or the wearer reported 15 or more.")
     estimate: Estimate | None = Field(
         description="Sickness from 0 to 20 with its 80% interval; needs motion or reports."
     )
     physiology: dict[str, Vital] = Field(description="Each physiological signal, by name.")
+    labels: dict[str, str] = Field(description="What is being played, and whatever else is worth recording.")
+    stay: str | None = Field(description="Changes with each new wearer, whether or not they are recorded.")
+    in_vr_s: float | None = Field(description="Whole seconds for which the wearer has been present.")
+    calibrated: bool = Field(description="Whether there is a baseline for the wearer, in their posture now.")
     session: str | None = Field(description="The id of the recording being made.")
     recording_error: str | None = Field(description="Why recording is failing. Detection goes on.")
     participant: str | None = Field(description="The wearer's name, if one was given; while vacant, the next one's.")
@@ -91,7 +113,11 @@ class Headset(_Sent):
     on: bool | None = Field(description="Null if the runtime cannot tell.")
 
 
-Name = Annotated[str, Field(max_length=100, description="A name or code.", examples=["P07"])]
+def _tidy(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+Name = Annotated[str, Field(max_length=100, description="A name or code.", examples=["P07"]), AfterValidator(_tidy)]
 
 
 class Wearer(_Sent):
@@ -125,5 +151,24 @@ class Mark(_Sent):
     text: str = Field(max_length=500, description="What happened.", examples=["Entered the tunnel"])
 
 
-Incoming = Headset | Wearer | Samples | Report | Mark
+def _free(key: str) -> str:
+    if key in ("participant", "station", "week"):
+        raise ValueError(f"{key} cannot be a label, because a report can already be grouped by it")
+    return key
+
+
+LabelKey = Annotated[str, Field(min_length=1, max_length=40), AfterValidator(_free)]
+LabelValue = Annotated[str, Field(max_length=100)]
+
+
+class Labels(_Sent):
+    """Merged into the station's labels; null removes one. A client's go when it leaves."""
+
+    type: Literal["labels"] = "labels"
+    labels: dict[LabelKey, LabelValue | None] = Field(
+        max_length=4 * MOST_LABELS, description="Keys and values, as text.", examples=[{"scene": "cave"}]
+    )
+
+
+Incoming = Headset | Wearer | Samples | Report | Mark | Labels
 INCOMING: TypeAdapter[Incoming] = TypeAdapter(Annotated[Incoming, Field(discriminator="type")])

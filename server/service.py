@@ -10,10 +10,13 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any
 
+from sealegs.detector.evidence import HIGHEST_SCORE
 from sealegs.detector.types import InputError
 from sealegs.drivers.source import Source
 
 from . import sources as joining
+from .access import pairing
+from .alarms import Alarm, Alarms
 from .config import Config
 from .fitter import Fitter
 from .live_station import Commons, LiveStation
@@ -25,6 +28,8 @@ from .storage import archive, erasure, resuming
 from .storage.erasure import Erasure
 from .storage.recorder import Recorder
 from .storage.saved_stations import SavedStations
+from .storage.splitting import settle_assumed
+from .storage.statements import Row
 from .tasks import Tasks
 from .visits.guide import Visits
 
@@ -49,6 +54,8 @@ class Service:
         self.recorder = Recorder(config.data_dir)
         self._commons = Commons(self.recorder, self.fitter, self.tasks)
         self.visits = Visits(self.stations, self.recorder, self.tasks)
+        stored = map(Alarm.model_validate_json, resuming.alarms(self.recorder.reader))
+        self.alarms = Alarms(stored, self._keep_alarm, self._clock())
         self._checkpoints = {name: self._load(name) for name in resuming.saved_stations(self.recorder.reader)}
         for name in dict.fromkeys([*config.stations, *self._saved.added]):
             self._open(name, sources.get(name, ()))
@@ -74,6 +81,7 @@ class Service:
             raise InputError("only a station that was added by PUT, and has no client or open visit, can be removed")
         settings = {name: each for name, each in self._saved.settings.items() if name != live.id}
         self._saved.save(added=[name for name in self._saved.added if name != live.id], settings=settings)
+        pairing.revoke(live.id)  # or they would open a later station of the same name
         live.do(Station.close)
         live.deliver([Checkpoint(live.id, None, [], None)])
         del self.stations[live.id]
@@ -85,12 +93,21 @@ class Service:
             InputError: One is invalid.
         """
         settings = live.station.settings.changed(changes)
+        if settings.threshold >= HIGHEST_SCORE and settings.threshold != live.station.settings.threshold:
+            raise InputError(
+                f"threshold: scores stop at {HIGHEST_SCORE:g}, so it never alerts. For that, set mode to observe"
+            )
         start = self._starting_settings(live.id).model_dump()
         edits = {
             name: value for name, value in settings.model_dump(exclude={"sensitivity"}).items() if value != start[name]
         }
         self._saved.save(settings={**self._saved.settings, live.id: edits})
         live.do(Station.configure, settings)
+
+    def open_alarms(self) -> list[Alarm]:
+        """As things stand now."""
+        self.alarms.review((live.latest for live in self.stations.values()), self.recorder.error, self._clock())
+        return self.alarms.open
 
     async def rename(self, session: str, participant: str | None) -> archive.Summary:
         """Correct whose a recording is, live or not.
@@ -102,6 +119,21 @@ class Service:
             if session in live.station.mentions:
                 live.do(Station.correct, session, participant)
         return await self.recorder.run(partial(archive.rename, session=session, participant=participant))
+
+    async def settle(self, session: str, *, same: bool, participant: str | None = None) -> None:
+        """Confirm a recording's assumed part, or split it off as someone else's.
+
+        Raises:
+            InputError: There is no such recording or part.
+        """
+        for live in self.stations.values():
+            if (stay := live.station.stay) and stay.log.recording == session and stay.assumed and stay.present:
+                live.do(Station.identify, participant, same=same)
+                await self.recorder.run(lambda _: None)
+                return
+            if session in live.station.mentions:  # it could not go on from a recording that has changed under it
+                live.do(Station.conclude, session)
+        await self.recorder.run(partial(settle_assumed, session=session, same=same, participant=participant))
 
     async def erase(self, wanted: Erasure) -> int:
         """End any stay of a participant or recording, then erase it. Return how many recordings and visits went.
@@ -133,6 +165,7 @@ class Service:
             for source in (source for source in live.sources if source.signal):
                 joining.read(live, source, self.tasks)
         self.tasks.repeat("Keeping time", TICK_S / self._pace, self._tick)
+        self.tasks.repeat("Watching the load", 0, self._commons.load.probe)
         self.tasks.repeat("Recording", FLUSH_S, self._flush)
         self.tasks.repeat("Erasing", FLUSH_S / 2, self._answer_requests)
         if days := self.config.keep_days:
@@ -151,6 +184,9 @@ class Service:
 
     def _clock(self) -> float:
         return time.perf_counter() * self._pace
+
+    def _keep_alarm(self, id: str, alarm: Alarm | None) -> None:
+        self.recorder.new.append(Row("alarms", id, alarm.model_dump_json() if alarm else None))
 
     def _starting_settings(self, name: str) -> Settings:
         configured = self.config.stations.get(name)
@@ -191,9 +227,12 @@ class Service:
 
     async def _tick(self) -> None:
         self.fitter.tick()
+        if self._commons.load.stalled:
+            return
         for live in self.stations.values():
             live.station.occupancy.epoch_s = time.time() - live.clock()  # the wall clock may be set at any time
             self.tasks.call(live.id, live.do, Station.tick)
+        self.open_alarms()
 
     async def _flush(self) -> None:
         for live in self.stations.values():

@@ -1,6 +1,6 @@
 """A station's settings."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -29,6 +29,8 @@ class Settings(BaseModel):
     fixed_speed: float = Field(0.7, ge=0.1, le=1, description="The speed factor of the `fixed` mode.")
     speed_floor: float = Field(0.4, ge=0.1, le=1, description="The lowest speed factor.")
     brief_lift_s: float = Field(10.0, ge=0, le=60, description="A well wearer who leaves for longer has gone.")
+    ask: Literal["when_needed", "never"] = Field("when_needed", description="Whether the service asks for ratings.")
+    ask_every_s: float | None = Field(None, ge=1, le=3600, description="A fixed interval between questions.")
     steer_seated: bool = Field(False, description="Let a seated wearer's sway steer. Untested on people.")
     record: bool = Field(True, description="Keep each session. Off stops at once; on starts with the next wearer.")
 

@@ -70,7 +70,8 @@ def test_the_protocol_page_has_every_field_and_route_and_the_schema_is_current(s
         assert [name for name in model.model_fields if name != "type" and f"`{name}`" not in rows] == []
     paths = server.http.get("/openapi.json").json()["paths"]
     routes = {f"{method.upper()} {path}" for path, methods in paths.items() for method in methods}
-    assert set(re.findall(r"`((?:GET|PUT|POST|PATCH|DELETE) /\S+)`", PROTOCOL)) == routes
+    manual = "".join(text for page, text in PAGES.items() if page.name != "CHANGELOG.md")
+    assert set(re.findall(r"`((?:GET|PUT|POST|PATCH|DELETE) /[^\s`?]+)", manual)) == routes
 
 
 def test_the_small_client_runs(serve):

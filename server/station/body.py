@@ -67,13 +67,14 @@ class Witness:
     Attributes:
         bodies: Each posture that they have been seen in, the current one last.
         gone: Whether it sees nobody.
+        low: Whether the head is too low for the tracking origin to be on the floor.
         checking: Whether whoever is there has yet to be recognised.
         since: When the body that is in question came.
     """
 
     def __init__(self, sensor: Sensor, bodies: list[Body]) -> None:
         self.sensor, self.bodies = sensor, bodies
-        self.gone = self.checking = False
+        self.gone = self.checking = self.low = False
         self.since: Moment | None = None
         self._absent_s = self._changed_s = 0.0
         self._last_s = math.inf
@@ -104,6 +105,7 @@ class Witness:
             self.since = moment
         if (measured := size_in(self.sensor, pause, size)) is None:
             return None
+        self.low = math.isnan(measured) and not math.isnan(size)
         if self.checking and not self._recognise(measured):
             return "stranger"
         self.checking, body = False, self.bodies[-1]

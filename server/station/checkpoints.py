@@ -9,6 +9,7 @@ from sealegs.detector.types import Signal
 from . import saving
 from .events import Checkpoint, Event
 from .feed import Feed
+from .labels import OPERATOR
 from .station import Station
 
 EVERY_S = 5.0  # and at once when anything changes that the wearer would notice
@@ -30,7 +31,7 @@ class Checkpoints:
     """Remembers what was last saved of one station."""
 
     def __init__(self) -> None:
-        self._gist: object = [None]
+        self._gist: object = [None, {}]
         self._keys: list[str] | None = None
         self._saved_s = -math.inf
 
@@ -39,17 +40,18 @@ class Checkpoints:
         occupancy = station.occupancy
         stays = {name: stay for name, stay in (("stay", occupancy.stay), ("lapsed", occupancy.lapsed)) if stay}
         expected = occupancy.expected if station.settings.record else None
-        gist = [expected, *(saving.gist(stay) for stay in stays.values())]
+        labels = station.labels.of(OPERATOR)
+        gist = [expected, labels, *(saving.gist(stay) for stay in stays.values())]
         if gist == self._gist and not (stays and (final or now_s - self._saved_s > EVERY_S)):
             return []
         state = {name: saving.save(stay) for name, stay in stays.items()}
-        clock = {"expected": expected, "clock_s": now_s, "epoch_s": occupancy.epoch_s}
+        clock = {"expected": expected, "labels": labels, "clock_s": now_s, "epoch_s": occupancy.epoch_s}
         abouts = [stay.log.page.about for stay in stays.values() if stay.log.page.kept]
         mentions = [each for each in (expected, *(a.id for a in abouts), *(a.participant for a in abouts)) if each]
         baselines = {key: each for stay in stays.values() for key, each in saving.baselines_of(stay).items()}
         news = None if list(baselines) == self._keys else baselines
         self._gist, self._keys, self._saved_s = gist, list(baselines), now_s
-        return [Checkpoint(station.id, state | clock if stays or expected else None, mentions, news)]
+        return [Checkpoint(station.id, state | clock if stays or expected or labels else None, mentions, news)]
 
 
 def restore(station: Station, now_s: float, saved: Saved) -> list[Event]:
@@ -60,6 +62,7 @@ def restore(station: Station, now_s: float, saved: Saved) -> list[Event]:
         for name in ("stay", "lapsed")
     )
     occupancy.stay, occupancy.expected = stay, state["expected"]
+    station.labels.merge(state["labels"], OPERATOR)
     for signal, own_s in saved.newest_s.items():
         station.feeds.setdefault(signal, Feed(signal, None, state["clock_s"])).follow(own_s)
     if stay:

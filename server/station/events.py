@@ -13,7 +13,7 @@ from sealegs.server.protocol import Alert, Status
 
 LEVELS = ("normal", "elevated", "alert")
 PAUSES = tuple(Pause)
-BOOKKEEPING = ("eased", "run")  # kinds of entry
+BOOKKEEPING = ("eased", "run", "score", "pardon", "unpardon")  # kinds of entry
 
 Ending = Literal["ended", "cut_off"]
 
@@ -163,9 +163,16 @@ class Recall(NamedTuple):
     participant: str | None
 
 
+class Complaint(NamedTuple):
+    """Something that one sender should be told is wrong."""
+
+    sender: int
+    text: str
+
+
 class Turnover(NamedTuple):
     """The wearer has gone: whatever is on show about them should go too."""
 
 
 Kept = Sampled | Scored | Noted | Modelled | About | Split | Checkpoint
-Event = Status | Alert | Kept | Stamped | Fit | Recall | Turnover
+Event = Status | Alert | Kept | Stamped | Fit | Complaint | Recall | Turnover

@@ -1,16 +1,19 @@
 """A station's signals: each one's sender, time repair, clock and health."""
 
 import math
+from typing import cast
 
 from sealegs.detector.grid import LONGEST_GAP_S
 from sealegs.detector.timeline import JUMP_S, Timeline
-from sealegs.detector.types import COLUMNS, InputError, Signal, SwaySignal
+from sealegs.detector.types import COLUMNS, InputError, Kinematic, Signal, SwaySignal
+from sealegs.detector.units import UnitCheck
 from sealegs.drivers.checkup import rate_advice
 from sealegs.drivers.source import Batch
 from sealegs.server.protocol import Health
 
 from .clock import SourceClock
 from .events import Stamped
+from .soundness import NO_POSITION, Position
 
 Sender = int  # clients are numbered as they connect
 DEVICE: Sender = 0
@@ -30,6 +33,8 @@ class Feed:
         newest_s: The sender's own time at its newest sample.
         fault: What the source says is wrong.
         rows: Sound rows so far.
+        wrong: What is wrong with their units.
+        lag_s: How far the service has fallen behind them.
     """
 
     def __init__(self, signal: Signal, sender: Sender | None, now_s: float) -> None:
@@ -40,25 +45,44 @@ class Feed:
         self.heard_s = now_s
         self.fault: str | None = None
         self.rows = 0
+        self.wrong: str | None = None
+        self.lag_s = 0.0
+        self._units: UnitCheck | None = None
+        self._position = Position() if signal == "head" else None
         self._patience_s = SILENT_S if signal in COLUMNS else 5.0  # a heart rate may come once a second
         self._battery: float | None = None
         self._timeline = Timeline(signal)
         self._clock = SourceClock()
         self._after_s, self._shift_s = -math.inf, 0.0
+        self.change_hands(sender)
         self._dropped = 0
         self._rate_hz: float | None = None
         self._counted, self._counting_from_s = 0, now_s
+
+    @property
+    def useless(self) -> str | None:
+        """Why the rows that are arriving cannot be scored."""
+        return self.wrong or (NO_POSITION if self._position and self._position.missing else None)
+
+    def change_hands(self, sender: Sender | None) -> None:
+        """Another sender may use other units."""
+        self.sender, self.wrong = sender, None
+        self._units = UnitCheck(cast(Kinematic, self.signal)) if self.signal in COLUMNS else None
 
     def follow(self, own_s: float) -> None:
         """Keep the own times rising from one that was recorded before a restart."""
         self._after_s, self.rows = own_s, ESTABLISHED_ROWS * (self.sender is None)
 
-    def accept(self, batch: Batch, now_s: float) -> Stamped:
-        """Return the batch's sound rows."""
+    def accept(self, batch: Batch, now_s: float, busy_s: float = 0.0) -> Stamped:
+        """Return the batch's sound rows. `busy_s` is how long the service has had work waiting, and bounds the lag."""
+        if self._units:
+            self.wrong = self._units.push(batch.rows)
         self._dropped += batch.dropped
         self._battery = batch.battery
         jumps, silence_s = self._timeline.jumps, now_s - self.heard_s
-        rows = self._timeline.push(batch.rows, silence_s=silence_s)
+        rows = self._timeline.push(
+            self._position.fill(batch.rows) if self._position else batch.rows, silence_s=silence_s
+        )
         if not len(rows):
             return Stamped(self.signal, rows, rows[:, 0])
         if self._timeline.jumps != jumps:
@@ -67,7 +91,11 @@ class Feed:
             self._shift_s = self._after_s + max(silence_s, JUMP_S) - float(rows[0, 0])
         if self._shift_s:
             rows[:, 0] += self._shift_s
+        if self._position:
+            self._position.watch(rows)
         self.rows += len(rows)
+        if self.newest_s is not None:
+            self.lag_s = min(busy_s, max(0.0, self.lag_s + silence_s - (rows.item(-1, 0) - self.newest_s)))
         if self.newest_s is None or silence_s > self._patience_s:
             self._rate_hz, self._counted, self._counting_from_s = None, self.rows, now_s
         elif (counted_s := now_s - self._counting_from_s) >= RATE_OVER_S:
@@ -78,12 +106,15 @@ class Feed:
 
     def alive(self, now_s: float) -> bool:
         """Whether samples are arriving."""
-        return self.rows > 0 and self.sender is not None and not self.trouble(now_s)
+        heard = now_s - self.heard_s <= self._patience_s
+        return heard and self.rows > 0 and self.sender is not None and not self.fault
 
     def trouble(self, now_s: float) -> str | None:
-        """Why there are no samples, or None if there are or it is too soon to say."""
-        return self.fault or (
-            f"No {self.signal} samples are arriving" if now_s - self.heard_s > self._patience_s else None
+        """Why there are no sound samples, or None if there are or it is too soon to say."""
+        return (
+            self.fault
+            or self.wrong
+            or (f"No {self.signal} samples are arriving" if now_s - self.heard_s > self._patience_s else None)
         )
 
     def health(self, now_s: float) -> Health:
@@ -92,7 +123,8 @@ class Feed:
         rate_hz = None if trouble else self._rate_hz
         return Health(
             ok=self.rows > 0 and not trouble,
-            reason=trouble or (rate_advice(rate_hz) if rate_hz and self.signal == "board" else None),
+            reason=trouble or self.useless or (rate_advice(rate_hz) if rate_hz and self.signal == "board" else None),
+            device=self.sender == DEVICE,
             rate_hz=rate_hz,
             battery=self._battery,
             dropped=self._dropped + self._timeline.dropped,
@@ -115,7 +147,7 @@ class Feeds(dict[Signal, Feed]):
             return "board" if board else "head"
         return "board" if board.rows >= ESTABLISHED_ROWS and head.heard_s - board.heard_s <= patience_s else "head"
 
-    def take(self, batch: Batch, sender: Sender, now_s: float) -> tuple[Stamped, bool]:
+    def take(self, batch: Batch, sender: Sender, now_s: float, busy_s: float) -> tuple[Stamped, bool]:
         """Return a batch's sound rows, and whether they follow on from that sender's last with no gap.
 
         Raises:
@@ -131,8 +163,8 @@ class Feeds(dict[Signal, Feed]):
                 feed.lender = feed.sender
             else:
                 raise InputError(f"this station's {signal} samples already come from another sender")
-            feed.sender = sender
-        part = feed.accept(batch, now_s)
+            feed.change_hands(sender)
+        part = feed.accept(batch, now_s, busy_s)
         return part, last_s is not None and len(part.rows) > 0 and part.rows[0, 0] - last_s <= LONGEST_GAP_S
 
     def settle(self, sender: Sender) -> None:
@@ -143,11 +175,17 @@ class Feeds(dict[Signal, Feed]):
         """Let another client take over from one that has left."""
         for feed in self.values():
             if sender in (feed.sender, feed.lender):
-                feed.sender, feed.lender = feed.lender if sender == feed.sender else feed.sender, None
+                if sender == feed.sender:
+                    feed.change_hands(feed.lender)
+                feed.lender = None
 
     def expected(self, now_s: float) -> dict[Signal, Feed]:
         """Those that matter at a vacant station: a device, and what clients still send."""
-        return {signal: feed for signal, feed in self.items() if feed.sender == DEVICE or not feed.trouble(now_s)}
+        return {
+            signal: feed
+            for signal, feed in self.items()
+            if feed.sender == DEVICE or feed.wrong or not feed.trouble(now_s)
+        }
 
     def prune(self, now_s: float) -> None:
         """Forget the others."""

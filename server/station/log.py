@@ -33,6 +33,7 @@ class Page:
     models: int = 0
     written_s: float = 0.0
     read_s: float | None = None
+    labels: dict[str, str] | None = None
     flags: dict[str, bool] = field(default_factory=dict)
 
 
@@ -113,7 +114,7 @@ class Log:
             if not page.opened:
                 self.open()
         if not page.opened:
-            self._unopened = [*self._unopened[-200:], entry]
+            self._unopened = [*self._unopened[:20], *self._unopened[20:][-200:], entry]
         self._out.append(Noted(self.recording, entry))
 
     def flag(self, now_s: float, kind: str, raised: bool, texts: tuple[str, str] = ("", "")) -> None:

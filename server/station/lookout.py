@@ -84,7 +84,8 @@ class Lookout:
             unbroken: Whether they follow on from the sender's last, with no gap on its own clock.
         """
         self._choose_signal(now_s)
-        stay, steers = self._occupancy.stay, part.signal == self._occupancy.signal
+        stay, feed = self._occupancy.stay, self._feeds[part.signal]
+        steers = part.signal == self._occupancy.signal and not feed.useless
         if self.headset.on is False and (part.signal == "head" or not self.early):
             if part.signal == "head":
                 self.headset.watch(part.rows)
@@ -97,6 +98,8 @@ class Lookout:
             if steers:
                 return stay.cut(part, now_s)
             stay.take(part, now_s)
+        elif feed.useless:
+            self._doorway = Doorway(self._occupancy.signal) if self._doorway.someone else self._doorway
         elif len(nobody := self._doorway.hold(part, now_s)) and stay and not stay.attendance.came:
             # So that an empty board or a frozen sensor is refused, as it would be with the headset on.
             stay.track.take(Timed(nobody, nobody.t_s), stay.settings, now_s, score=False)
@@ -118,7 +121,7 @@ class Lookout:
         followed = stay and stay.present and not stay.attendance.casual
         self._in_view = not stay.track.witness.gone if stay and followed else doorway.someone
         person = self._person(now_s, in_view=self._in_view)
-        moving = self.headset.on is None and self._feeds.alive("motion", now_s)
+        moving = self.headset.on is None and self._moving(now_s)
         if stay and stay.attendance.casual and not person:
             self._keep_casual(stay, now_s, moving=moving)
         else:
@@ -145,10 +148,17 @@ class Lookout:
             return bool(on and self._occupancy.stay and self._occupancy.stay.present)
         if on or (on is False and not self.early):
             return on
-        if not self._feeds.alive(signal, now_s):
+        if not self._feeds.alive(signal, now_s) or self._feeds[signal].useless:
             return on
         # Before and after a visit's VR, whoever is on the board is there for a stance.
         return in_view and (SENSORS[signal].worn or self.early or not hosting or bool(hosting.condition))
+
+    def _moving(self, now_s: float) -> bool:
+        """Whether something shows life, though no body."""
+        signal = self._occupancy.signal
+        return self._feeds.alive("motion", now_s) or (
+            self._feeds.alive(signal, now_s) and bool(self._feeds[signal].useless)
+        )
 
     def _arrive(self, now_s: float, *, hurry: bool) -> list[Stamped]:
         doorway, stay = self._doorway, self._occupancy.stay

@@ -1,6 +1,9 @@
 """Who is at a station: begins, resumes, splits and ends stays, on evidence about the person alone."""
 
+import json
 import math
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from sealegs.detector.comfort import Mode
@@ -16,11 +19,12 @@ from .stay import Attendance, Stay
 
 
 class Hosting(NamedTuple):
-    """A study's open visit. It has a `condition` while it is in VR."""
+    """A study's open visit. It has a `condition` and `labels` while it is in VR."""
 
     guest: str
     condition: Mode | None = None
     stance: bool = False
+    labels: Mapping[str, str] = MappingProxyType({})
 
 
 class Occupancy:
@@ -73,6 +77,7 @@ class Occupancy:
         if stay and not stay.attendance.came:
             stay.attendance.came = True
             stay.log.restart(self._page(at_s))
+            stay.question.stepped_s = at_s
             if stay.track.refusal:  # of the empty board, which is not theirs to answer for
                 stay.track.calibrate(self.settings, now_s, asked=stay.track.asked)
             return stay
@@ -118,20 +123,39 @@ class Occupancy:
     def name(self, participant: str | None, now_s: float) -> None:
         """Take the operator's word on who is here, or will be."""
         stay = self.stay
-        if self.hosting:
-            return
         if stay and participant == stay.participant:
             stay.confirm(now_s)
-        elif stay and stay.present and (stay.assumed or stay.attendance.returned_s is not None):
-            self.disown(participant, now_s)
-        elif stay and (stay.present or not stay.attendance.came):
+        elif self.hosting:
+            return
+        elif stay and not self._in_question(stay) and (stay.present or not stay.attendance.came):
             stay.name(participant, now_s)
             self.expected = None
+        else:
+            self.identify(participant, now_s, same=False)
+
+    def identify(self, participant: str | None, now_s: float, *, same: bool) -> None:
+        """The wearer is, or will be, the same person; or else someone new, of this name."""
+        if same:
+            if self.stay:
+                self.stay.confirm(now_s)
+        elif self.stay and self._in_question(self.stay):
+            self._disown(participant, now_s)
         else:
             self.end()
             self.expected, self.lapsed = participant, None
 
-    def disown(self, participant: str | None, now_s: float) -> None:
+    def conclude(self, recording: str) -> None:
+        """End the stay that has this recording, for good."""
+        if self.lapsed and self.lapsed.log.recording == recording:
+            self.lapsed = None
+        if self.stay and self.stay.log.recording == recording:
+            self.end()
+
+    @staticmethod
+    def _in_question(stay: Stay) -> bool:
+        return stay.present and (stay.assumed or stay.attendance.returned_s is not None)
+
+    def _disown(self, participant: str | None, now_s: float) -> None:
         """Whoever came back last is someone else, and has ridden since."""
         assert self.stay
         attendance = self.stay.attendance
@@ -150,6 +174,9 @@ class Occupancy:
         if recording and new.log.page.kept:
             new.log.page.models, new.log.page.written_s = was.models, now_s - origin_s
             new.log.page.flags = dict(was.flags) if rode else {}
+            if rode:
+                new.log.note(origin_s, "labels", json.dumps(old.attendance.labels))
+                new.log.page.labels = was.labels
             own_s = {} if math.isnan(moment.own_s) else {str(old.signal): moment.own_s}
             times = moment.clock_s - was.origin_s, own_s, origin_s - was.origin_s
             self.out.insert(place, Split(recording, new.log.page.about, *times, rode))

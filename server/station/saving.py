@@ -12,9 +12,13 @@ from sealegs.server.settings import Settings
 from .body import Body
 from .events import Event
 from .log import Page
+from .question import Question
 from .stay import Attendance, Stay
 
 _PAGE, _ATTENDANCE, _BODIES = TypeAdapter(Page), TypeAdapter(Attendance), TypeAdapter(list[Body])
+
+
+_QUESTION = TypeAdapter(Question)
 
 
 def baselines_of(stay: Stay) -> dict[str, Baseline]:
@@ -26,7 +30,7 @@ def baselines_of(stay: Stay) -> dict[str, Baseline]:
 def gist(stay: Stay) -> tuple[object, ...]:
     """Changes whenever the stay does in a way that matters."""
     steering, log = stay.steering, stay.log
-    score = round(steering.reading.score or 0, 1) if steering.reading else None
+    score = round(steering.score or 0, 1)
     return log.page.about, log.notes, stay.present, round(steering.controller.comfort.speed, 2), score
 
 
@@ -47,6 +51,7 @@ def save(stay: Stay) -> dict[str, Any]:
     return {
         "page": page,
         "attendance": attendance,
+        "question": asdict(stay.question),
         "signal": stay.signal,
         "steering": stay.steering.state(),
         "tracks": tracks,
@@ -67,6 +72,7 @@ def load(
             track.monitors[number] = Monitor(baseline, threshold=settings.threshold, expires=False)
             track.monitors[number].restore(evidence)
     stay.signal, stay.track = state["signal"], stay.tracks[state["signal"]]
+    stay.question = _QUESTION.validate_python(state["question"])
     stay.steering.restore(state["steering"])
     stay.steering.configure(settings)
     return stay

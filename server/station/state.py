@@ -8,6 +8,8 @@ from .headset import Headset
 from .stay import Stay
 
 OFF = "The headset is off"
+LATE_S = 1.0
+OVERLOADED = "The service is overloaded, and scores are over a second late: move stations to another process"
 NO_SWAY = "There is no sway signal: the ride follows motion and ratings"
 
 
@@ -26,6 +28,10 @@ def state_of(
         early: Whether calibration was asked for with the headset off.
         outside: What the sensor shows while nobody is present.
     """
+    if feed and feed.wrong:
+        return "fault", feed.wrong
+    if feed and feed.lag_s > LATE_S and feed.alive(now_s):
+        return "fault", OVERLOADED
     if stay and stay.track.job:
         return "calibrating", f"Fitting the model: {stay.track.job.progress:.0%}"
     trouble = feed.trouble(now_s) if feed else "No samples are arriving"
@@ -42,11 +48,13 @@ def state_of(
     if off and not (early and track.calibration):
         return "paused", off
     if absence and not (track.asked and track.calibration):
-        if trouble and feed and not (absence.seen or absence.restart):
+        if trouble and feed and not absence.seen:
             return "fault", trouble
         return "paused", outside or "Waiting for the wearer to come back"
     if trouble and stay.present:
         return "fault", trouble
+    if feed and feed.useless:
+        return "idle", feed.useless
     if track.refusal:
         return "fault", f"{track.refusal} Trying again."
     if track.calibration:

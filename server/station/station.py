@@ -1,7 +1,7 @@
 """One headset: it takes messages and the time, and returns events. It does no I/O, and reads no clock."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from typing import Concatenate, ParamSpec
 
@@ -13,8 +13,9 @@ from sealegs.drivers.source import Batch
 from sealegs.server.protocol import Alert, Status, Wearer
 from sealegs.server.settings import Settings
 
-from .events import Event, Fit, Stamped
+from .events import Complaint, Event, Fit, Stamped
 from .feed import DEVICE, Feed, Feeds, Sender
+from .labels import OPERATOR, VISIT, Labels
 from .lookout import Lookout
 from .occupancy import Hosting, Occupancy
 from .run import Cut
@@ -33,9 +34,9 @@ def _told(
 
     @wraps(action)
     def act(station: "Station", now_s: float, /, *arguments: Given.args, **options: Given.kwargs) -> list[Event]:
-        station.review(now_s)
+        station.catch_up(now_s)
         action(station, now_s, *arguments, **options)
-        station.review(now_s)
+        station.catch_up(now_s)
         station.publish(now_s)
         return station.drain()
 
@@ -58,6 +59,7 @@ class Station:
         self.feeds = Feeds({signal: Feed(signal, DEVICE, now_s) for signal in devices})
         self.occupancy = Occupancy(name, settings, self._out, simulated=simulated, epoch_s=epoch_s)
         self.lookout = Lookout(self.occupancy, self.feeds)
+        self.labels = Labels()
         self._alerting = False
         self._published_s = -math.inf
 
@@ -83,17 +85,23 @@ class Station:
         names = self.occupancy.participant, self.occupancy.expected, *(about.participant for about in abouts)
         return [*filter(None, names), *(about.id for about in abouts)]
 
-    def cut(self, now_s: float, batch: Batch, sender: Sender) -> Cut | None:
+    def cut(self, now_s: float, batch: Batch, sender: Sender, busy_s: float = 0.0) -> Cut | None:
         """Start on a batch. Call `finish` next, with the windows of the cut if there is one.
 
         Between the two, the cuts of many stations can be assessed in one go.
+
+        Args:
+            busy_s: How long the service has had work waiting.
 
         Raises:
             InputError: Someone else is sending that signal.
         """
         if not len(batch.rows) and sender != DEVICE:
             return None
-        part, unbroken = self.feeds.take(batch, sender, now_s)
+        was_wrong = batch.signal in self.feeds and self.feeds[batch.signal].wrong
+        part, unbroken = self.feeds.take(batch, sender, now_s, busy_s)
+        if (wrong := self.feeds[batch.signal].wrong) and wrong != was_wrong:
+            self._out.append(Complaint(sender, wrong))
         if not len(part.rows):
             return None
         if self.occupancy.hosting:
@@ -102,13 +110,11 @@ class Station:
 
     def finish(self, now_s: float, cut: Cut | None, windows: Windows) -> list[Event]:
         """Finish with the batch that `cut` was given."""
-        before = self.stay, self.stay and self.stay.present
+        before = self._gist()
         if cut:
             self._sway(cut, windows, now_s)
         self.review(now_s)
-        stay = self.stay
-        changed = before != (stay, stay and stay.present)
-        if changed or (stay and stay.track.calibration and now_s - self._published_s > 0.09):
+        if before != self._gist() or (self.stay and self.stay.track.calibration and now_s - self._published_s > 0.09):
             self.publish(now_s)
         return self.drain()
 
@@ -124,7 +130,8 @@ class Station:
 
     @_told
     def leave(self, now_s: float, sender: Sender) -> None:
-        """A client has gone, and its word on the headset goes with it."""
+        """A client has gone, and its labels and word on the headset go with it."""
+        self.labels.release(sender)
         self.lookout.forget(sender, now_s)
 
     @_told
@@ -141,6 +148,16 @@ class Station:
         self.occupancy.name(participant or None, now_s)
 
     @_told
+    def identify(self, now_s: float, participant: str | None, *, same: bool) -> None:
+        """Take the operator's word on an away or assumed wearer: the same person, or someone new of this name."""
+        self.occupancy.identify(participant or None, now_s, same=same)
+
+    @_told
+    def conclude(self, now_s: float, recording: str) -> None:
+        """Let a recording go on no further."""
+        self.occupancy.conclude(recording)
+
+    @_told
     def correct(self, now_s: float, recording: str, participant: str | None) -> None:
         """Put another name on a recording, if it is one that may go on here."""
         for stay in (self.stay, self.occupancy.lapsed):
@@ -153,6 +170,22 @@ class Station:
         self.lookout.rated(sender, now_s)
         self.review(now_s, hurry=True)
         (self.stay or self.occupancy.begin(now_s, at_s=now_s, casual=True)).report(fms, now_s)
+
+    @_told
+    def ask(self, now_s: float) -> None:
+        """Ask the wearer for a rating, for the operator."""
+        self.review(now_s, hurry=True)
+        if stay := self.stay:
+            stay.question.open("operator", stay.steering, stay.log, now_s)
+
+    @_told
+    def label(self, now_s: float, changes: Mapping[str, str | None], owner: Sender = OPERATOR) -> None:
+        """Merge labels.
+
+        Raises:
+            InputError: There would be too many.
+        """
+        self.labels.merge(changes, owner)
 
     @_told
     def mark(self, now_s: float, text: str) -> None:
@@ -204,6 +237,8 @@ class Station:
         if not resumed and ((was and was.guest) != (hosting and hosting.guest) or self.locked > locked):
             self.occupancy.end()
             self.occupancy.expected = self.occupancy.lapsed = None
+        self.labels.release(VISIT)
+        self.labels.merge(hosting.labels if hosting else {}, VISIT)
         self._apply(now_s)
         if not self.stay and self.locked > locked:
             self.occupancy.begin(now_s)
@@ -226,17 +261,21 @@ class Station:
 
     def tick(self, now_s: float) -> list[Event]:
         """Notice what has not happened. Call it a few times a second."""
-        before = self.stay, self.stay and self.stay.present
-        if self.stay:
-            self.stay.wait(now_s)
-        self.review(now_s)
-        if now_s - self._published_s >= HEARTBEAT_S or before != (self.stay, self.stay and self.stay.present):
+        before = self._gist()
+        self.catch_up(now_s)
+        if now_s - self._published_s >= HEARTBEAT_S or before != self._gist():
             self.publish(now_s)
         return self.drain()
 
     def status(self, now_s: float, scored: Reading | None = None) -> Status:
         """The station now, or as of a reading that has just been made."""
-        return status_of(self.occupancy, self.lookout, self.feeds, now_s, scored)
+        return status_of(self.occupancy, self.lookout, self.feeds, self.labels.now, now_s, scored)
+
+    def catch_up(self, now_s: float) -> None:
+        """Let time pass."""
+        self.review(now_s)
+        if self.stay:
+            self.stay.wait(now_s)
 
     def review(self, now_s: float, *, hurry: bool = False) -> None:
         """Act on any arrival or departure, and on the samples that waited for it. `hurry` waits for no body."""
@@ -265,6 +304,10 @@ class Station:
         events = self._out.copy()
         self._out.clear()
         return events
+
+    def _gist(self) -> object:
+        """What clients should hear of as soon as it changes."""
+        return (stay := self.stay) and (stay, stay.present, stay.question.asker.ask)
 
     def _apply(self, now_s: float) -> None:
         condition = self.occupancy.hosting and self.occupancy.hosting.condition

@@ -1,11 +1,14 @@
 """One person, from their arrival until they have gone."""
 
+import json
+import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from sealegs.detector.asking import OPEN_S
 from sealegs.detector.comfort import OWN_REPORT_FMS
-from sealegs.detector.monitor import Reading
+from sealegs.detector.monitor import Monitor, Reading
 from sealegs.detector.sensors import SENSORS
 from sealegs.detector.types import COLUMNS, HOLD_S, SPAN_S, SwaySignal
 from sealegs.detector.windows import Windows
@@ -16,10 +19,14 @@ from .absence import Absence
 from .body import Body, Moment
 from .events import Event, Recall, Stamped
 from .log import SLOWED, Log, Page
+from .question import Question
 from .run import Cut, Run
-from .steering import Steering
+from .steering import LATE_S, Steering
 from .track import Timed, Track
 from .vitals import Vitals
+
+SEATED = "Seated: sway is shown but does not steer. The ride follows motion and ratings"
+EYE_LEVEL = "Tracking is from eye level, so the wearer may be seated: the ride follows motion and ratings, not sway"
 
 
 @dataclass
@@ -34,6 +41,9 @@ class Attendance:
         returned_s: When they last came back, until their body has been recognised.
         assumed_s: When they last came back as an assumed wearer, until that is confirmed.
         overridden_s: When the override was last set.
+        labels: Those in force at the last return that is in question.
+        in_vr_s: Their time present so far.
+        token: Tells this stay from the station's others.
         ratings: The latest, each after its time, which follow their giver if the stay is split.
     """
 
@@ -44,6 +54,9 @@ class Attendance:
     returned_s: float | None = None
     assumed_s: float | None = None
     overridden_s: float = 0.0
+    labels: dict[str, str] = field(default_factory=dict)
+    in_vr_s: float = 0.0
+    token: str = field(default_factory=lambda: secrets.token_hex(4))
     posture: Posture | None = None
     ratings: list[tuple[float, float]] = field(default_factory=list)
 
@@ -61,6 +74,7 @@ class Stay:
     def __init__(self, page: Page, attendance: Attendance, settings: Settings, out: list[Event], now_s: float) -> None:
         self.log, self.attendance, self.settings, self._out = Log(page, out), attendance, settings, out
         self.steering, self.vitals = Steering(settings, now_s), Vitals()
+        self.question = Question(now_s)
         self.tracks: dict[SwaySignal, Track] = {}
         self.signal = page.about.steering
         self.run: Run | None = None
@@ -94,6 +108,19 @@ class Stay:
         if body.posture or not (seated and body.count):
             return body.posture
         return "seated" if body.size < seated[1] else "standing"
+
+    @property
+    def monitors(self) -> list[Monitor]:
+        """One for each baseline."""
+        return [monitor for track in self.tracks.values() for monitor in track.monitors.values()]
+
+    @property
+    def aside(self) -> str | None:
+        """Why this wearer's sway may not slow the ride. All that is known of sway is from standing people."""
+        posture = self.posture
+        if self.settings.steer_seated or posture == "standing":
+            return None
+        return SEATED if posture else EYE_LEVEL if self.track.witness.low else None
 
     def add_track(self, signal: SwaySignal, bodies: list[Body] | None = None) -> Track:
         """Start to follow the wearer by a sensor."""
@@ -134,14 +161,16 @@ class Stay:
         if self.log.page.kept and not settings.record:
             self.log.close("ended")
             self.log.page.kept = False
-        for track in self.tracks.values():
-            for monitor in track.monitors.values():
-                monitor.threshold = settings.threshold
+        for monitor in self.monitors:
+            monitor.threshold = settings.threshold
+        if self.question.asker.ask != "operator" and (settings.ask == "never" or settings.mode == "observe"):
+            self.question.withdraw(self.steering, self.log, now_s)
 
     def depart(self, now_s: float, *, seen: bool, restart: bool = False) -> None:
         """The wearer is no longer to be seen."""
         self.attendance.absence = Absence(self.attendance.seen_s, seen, self.unwell, restart)
         self.steering.reading = None
+        self.question.withdraw(self.steering, self.log, now_s)
         self.log.flag(now_s, "eased", False)
         self.log.note(now_s, "presence", "The wearer left" if seen else "The wearer is out of sight", False)
 
@@ -152,10 +181,13 @@ class Stay:
         self.log.describe(ending=None)
         self.log.note(at_s, "presence", "The wearer is back", True)
         self.log.flag(at_s, "eased", self.steering.controller.comfort.speed < SLOWED)
+        if assumed or not self.assumed:
+            attendance.labels = page.labels or {}
         if not unbroken:
             self.run = None
             self.track.witness.doubt()
             attendance.returned_s = at_s if self.track.body.count else None
+        self.question.stepped_s, self.question.urgent = at_s, assumed
         if assumed:
             attendance.assumed_s, first_s = at_s, page.about.assumed_from_s
             self.log.describe(assumed_from_s=at_s - page.origin_s if first_s is None else first_s)
@@ -177,6 +209,9 @@ class Stay:
         if absence := self.attendance.absence:
             absence.unwell |= self.unwell
         self.log.note(now_s, "report", f"Rated {fms:g} of 20", fms)
+        if self.present and self.steering.score is not None:
+            self.log.note(now_s, "score", "The score at this rating", self.steering.score)
+        self.question.answer(fms, self.steering, self.monitors, self.log, now_s)
         self._teach()
 
     def override(self, speed: float | None, now_s: float) -> None:
@@ -198,9 +233,12 @@ class Stay:
             track.calibrate(self.settings, now_s)
 
     def take(self, part: Stamped, now_s: float) -> None:
-        """Take rows of any signal but the one that steers."""
+        """Take rows that are not to be scored."""
         if part.signal == "motion":
             self.steering.move(part.rows, now_s)
+        elif part.signal == self.signal:  # which is of no use as sway just now
+            self.run = None
+            self.track.stop()
         elif part.signal not in COLUMNS:
             self.vitals.take(part.signal, part.rows, calibrating=bool(self.track.calibration))
         self.log.samples(part, self.steering.ride(now_s) if part.signal in SENSORS else None)
@@ -233,7 +271,7 @@ class Stay:
 
     def readings(self, now_s: float) -> Iterator[tuple[Reading, float]]:
         """Each reading that is ready, once it has moved the command, with its time on the station's clock."""
-        self.steering.steers = self.settings.steer_seated or self.posture != "seated"
+        self.steering.steers, self.steering.controller.sure = not self.aside, not self.track.sensor.worn
         for reading, at_s in self.track.readings():
             expired = self.steering.take(reading, now_s)
             yield reading, at_s
@@ -247,9 +285,19 @@ class Stay:
         if self.steering.wait(now_s, riding=self.present, frozen=frozen):
             self._expire(now_s)
         self._teach()
+        if self.present:
+            self.attendance.in_vr_s += now_s - self.question.stepped_s
+            busy = bool(track.calibration and not (track.sensor.worn or track.refusal) and now_s - track.fed_s < LATE_S)
+            self.question.step(self.steering, self.monitors, self.settings, self.log, now_s, busy=busy)
+        elif self.question.asker.ask and now_s - self.question.opened_s > OPEN_S:
+            self.question.withdraw(self.steering, self.log, now_s)
 
     def show(self, status: Status, now_s: float) -> None:
-        """Note what has begun or ended."""
+        """Note what has begun, ended or changed."""
+        if status.labels != self.log.page.labels:
+            self.log.page.labels, first = status.labels, self.log.page.labels is None
+            if status.labels or not first:
+                self.log.note(self.log.page.origin_s if first else now_s, "labels", json.dumps(status.labels))
         self.log.flag(now_s, "alert", status.alerting, ("Alert ended", "Alert began"))
         self.log.flag(now_s, "eased", self.present and status.comfort.speed < SLOWED)
         if not self.track.refusal:  # which has its own note
@@ -268,6 +316,7 @@ class Stay:
         """The wearer has gone."""
         for track in self.tracks.values():
             track.stop()
+        self.question.withdraw(self.steering, self.log, self.attendance.seen_s)
         absence = self.attendance.absence
         self.log.close("cut_off" if absence and absence.restart else "ended")
 
@@ -277,7 +326,7 @@ class Stay:
             self.log.describe(susceptibility=mean, variance=variance)
 
     def _expire(self, now_s: float) -> None:
-        if monitors := [monitor for track in self.tracks.values() for monitor in track.monitors.values()]:
+        if monitors := self.monitors:
             self.log.note(now_s, "expired", f"No evidence for {HOLD_S:g} s: the score starts again")
             for monitor in monitors:
                 monitor.forget()

@@ -9,7 +9,7 @@ from sealegs.detector.comfort import Controller
 from sealegs.detector.estimate import Estimate, Estimator, shipped
 from sealegs.detector.evidence import next_level
 from sealegs.detector.monitor import Reading
-from sealegs.detector.ride import Strength
+from sealegs.detector.ride import UNKNOWN, Strength
 from sealegs.detector.timeline import JUMP_S
 from sealegs.detector.types import HOLD_S, HOP_S, Array, Level
 from sealegs.server.settings import Settings
@@ -25,6 +25,7 @@ class Steering:
 
     Attributes:
         reading: The newest one, while it stands.
+        score: The last one, until the evidence expires.
         level: That of the evidence, which outlasts a pause or an absence.
         rating, rated_s: The wearer's latest, and when they gave it.
         steers: Whether sway may slow the ride.
@@ -33,6 +34,7 @@ class Steering:
     def __init__(self, settings: Settings, now_s: float) -> None:
         self.controller, self.estimator = Controller(), Estimator()
         self.reading: Reading | None = None
+        self.score: float | None = None
         self.level: Level = "normal"
         self.rating: float | None = None
         self.rated_s = now_s
@@ -50,25 +52,36 @@ class Steering:
         return self.steers and self.level == "alert" and self.controller.mode != "observe"
 
     def ride(self, now_s: float) -> float:
-        """How hard the ride is moving the wearer."""
-        return self._intensity if now_s - self._moved_s < SILENT_S else 0.0
+        """How hard the ride is moving the wearer. A game that does not say may well be moving them."""
+        return self._intensity if now_s - self._moved_s < SILENT_S else UNKNOWN
+
+    def forecast(self, now_s: float) -> Estimate | None:
+        """The estimate, while motion backs it."""
+        return self._estimate if now_s - self._moved_s < SILENT_S else None
 
     def estimate(self, now_s: float) -> Estimate | None:
         """The estimate, while motion or a recent report backs it."""
         rated = self.rating is not None and now_s - self.rated_s < REPORT_SHOWN_S
-        return self._estimate if rated or now_s - self._moved_s < SILENT_S else None
+        return self._estimate if rated else self.forecast(now_s)
 
     def configure(self, settings: Settings) -> None:
         """Apply new settings, to the newest reading too."""
         self._threshold, controller = settings.threshold, self.controller
         controller.mode, controller.floor = settings.mode, settings.speed_floor
         controller.fixed_speed = settings.fixed_speed
-        if (reading := self.reading) and reading.score is not None:
-            self.level = next_level(self.level, reading.score, settings.threshold)
+        if self.score is not None:
+            self.level = next_level(self.level, self.score, settings.threshold)
+
+    def clear(self) -> None:
+        """The evidence has been dropped, because the wearer feels fine."""
+        self.score, self.level = None if self.score is None else 0.0, "normal"
+        if self.reading and self.reading.score:
+            self.reading = self.reading._replace(score=0.0)
 
     def take(self, reading: Reading, now_s: float) -> bool:
         """Advance by one reading. Return True if the evidence has just expired."""
         self.reading, self.level, self._read_s, self._weighed_s = reading, reading.level, now_s, now_s
+        self.score = self.score if reading.score is None else reading.score
         expired = self._weigh(HOP_S, None if reading.score is None else self.steers * reading.score / self._threshold)
         self._advance(now_s, riding=True)
         return expired
@@ -113,13 +126,13 @@ class Steering:
         return {
             "controller": vars(self.controller).copy(),
             "estimator": self.estimator.state() if self._estimate else None,
-            "own": [self.level, self.rating, self.rated_s, self.steers, self._rested_s],
+            "own": [self.score, self.level, self.rating, self.rated_s, self.steers, self._rested_s],
         }
 
     def restore(self, state: dict[str, Any]) -> None:
         """Go on from before a restart, with the command where it was."""
         vars(self.controller).update(state["controller"])
-        self.level, self.rating, self.rated_s, self.steers, self._rested_s = state["own"]
+        self.score, self.level, self.rating, self.rated_s, self.steers, self._rested_s = state["own"]
         if state["estimator"]:
             self.estimator.restore(state["estimator"] | {"last_s": None})
             self._estimate = self.estimator.estimate
@@ -128,7 +141,7 @@ class Steering:
         fresh = self.controller.doubt_s <= HOLD_S
         self.controller.weigh(elapsed_s, pressure)
         if expired := fresh and self.controller.doubt_s > HOLD_S:
-            self.reading, self.level = None, "normal"
+            self.reading, self.score, self.level = None, None, "normal"
         return expired
 
     def _advance(self, now_s: float, *, riding: bool) -> None:

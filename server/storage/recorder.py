@@ -14,7 +14,7 @@ from sealegs.server.station.events import Kept
 from .archive import susceptibility
 from .database import connect
 from .splitting import split
-from .statements import ABOUT, SPLIT, Statement, statements
+from .statements import ABOUT, SPLIT, Row, Statement, statements
 
 WAITING_BYTES = 64 * 2**20  # kept in memory while the disk refuses them
 log = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ class Recorder:
     """
 
     def __init__(self, folder: Path) -> None:
-        self.new: list[Kept] = []
+        self.new: list[Kept | Row] = []
         self.error: str | None = None
         self._database, self.reader = connect(folder), connect(folder)
         self._thread = ThreadPoolExecutor(1, "recorder")
@@ -72,7 +72,7 @@ class Recorder:
         self.reader.close()
         self._database.close()
 
-    def _write(self, events: list[Kept]) -> None:
+    def _write(self, events: list[Kept | Row]) -> None:
         for statement in statements(events):
             self._waiting_bytes += 300 + sum(len(value) for value in statement[1] if isinstance(value, bytes | str))
             if self._waiting_bytes < WAITING_BYTES or not self.error or statement[0] in (ABOUT, SPLIT):

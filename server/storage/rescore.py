@@ -23,7 +23,7 @@ from sealegs.detector.windows import Windows
 from .export import FORMAT
 
 # What the station did to a monitor, by the kind of entry that records it.
-_ACTIONS = {"expired": Monitor.forget}
+_ACTIONS = {"expired": Monitor.forget, "pardon": Monitor.well, "unpardon": Monitor.unpardon}
 
 
 class Rescored(NamedTuple):

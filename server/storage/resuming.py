@@ -17,6 +17,11 @@ def saved_stations(database: sqlite3.Connection) -> list[str]:
     return [name for (name,) in database.execute("SELECT station FROM checkpoints")]
 
 
+def alarms(database: sqlite3.Connection) -> list[str]:
+    """Those that were open, as JSON, oldest first."""
+    return [record for (record,) in database.execute("SELECT record FROM alarms ORDER BY rowid")]
+
+
 def load(database: sqlite3.Connection, station: str) -> Saved:
     """One station's checkpoint."""
     state, mentions = database.execute(

@@ -54,6 +54,8 @@ CREATE TABLE checkpoint_models (
     station TEXT NOT NULL REFERENCES checkpoints ON DELETE CASCADE, name TEXT NOT NULL, data BLOB NOT NULL
 );
 CREATE INDEX checkpoint_models_of_station ON checkpoint_models (station);
+CREATE TABLE alarms (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE studies (id TEXT PRIMARY KEY, record TEXT NOT NULL);
 CREATE TABLE erasures (key INTEGER PRIMARY KEY, participant TEXT, session TEXT, erased INTEGER, refusal TEXT)
 """
 

@@ -15,7 +15,7 @@ from .packing import pack, unpack
 
 _MODEL = Score._fields.index("model")
 _READING = [Score._fields.index(name) for name in ("time_s", "model", "loss", "score", "level", "pause")]
-_THEIRS = "'report', 'mark', 'headset', 'override', 'labels'"  # what holds even if they never rode
+_THEIRS = "'report', 'mark', 'headset', 'override'"  # what holds even if they never rode
 _NOT_THEIRS = "'assumed', 'presence', 'participant'"
 
 
@@ -62,8 +62,8 @@ def split(
         _summarise(database, Recording(database, each))
 
 
-def split_assumed(database: sqlite3.Connection, session: str, participant: str | None) -> str:
-    """Make a finished recording's assumed part a recording of its own, and return that one's id.
+def settle_assumed(database: sqlite3.Connection, session: str, participant: str | None, *, same: bool) -> None:
+    """Confirm a finished recording's assumed part, or make it a recording of its own.
 
     Raises:
         InputError: There is no such part.
@@ -71,6 +71,9 @@ def split_assumed(database: sqlite3.Connection, session: str, participant: str |
     summary = Recording(database, session).summary
     if (from_s := summary.assumed_from_s) is None:
         raise InputError("this recording has no assumed part")
+    database.execute("UPDATE sessions SET assumed_from_s = NULL WHERE id = ?", (session,))
+    if same:
+        return
     started = datetime.fromisoformat(summary.started_utc) + timedelta(seconds=from_s)
     new = f"{started:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
     database.execute(
@@ -78,9 +81,8 @@ def split_assumed(database: sqlite3.Connection, session: str, participant: str |
         SELECT ?, ?, ?, station, steering, simulated, ending FROM sessions WHERE id = ?""",
         (new, participant, started.isoformat(timespec="milliseconds"), session),
     )
-    database.execute("UPDATE sessions SET assumed_from_s = NULL, ending = 'ended' WHERE id = ?", (session,))
+    database.execute("UPDATE sessions SET ending = 'ended' WHERE id = ?", (session,))
     split(database, session, new, from_s, "{}", from_s, rode=True)
-    return new
 
 
 def _summarise(database: sqlite3.Connection, recording: Recording) -> None:

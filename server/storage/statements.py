@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -25,7 +26,15 @@ _CHECKPOINT = """INSERT INTO checkpoints VALUES (?, ?, ?)
     ON CONFLICT (station) DO UPDATE SET state = excluded.state, mentions = excluded.mentions"""
 
 
-def statements(events: Iterable[Kept]) -> Iterator[Statement]:
+class Row(NamedTuple):
+    """A record as JSON, to keep under an id; or None, to drop it."""
+
+    table: Literal["alarms"]
+    id: str
+    record: str | None
+
+
+def statements(events: Iterable[Kept | Row]) -> Iterator[Statement]:
     """In order, but for samples and scores, which are gathered into one chunk for each series."""
     samples: dict[tuple[str | None, str, int], list[Sampled]] = defaultdict(list)
     scores: dict[str | None, list[Score]] = defaultdict(list)
@@ -66,7 +75,7 @@ def stamp(parts: list[Sampled]) -> Array:
     return np.concatenate([*columns, np.concatenate([part.station_time_s for part in parts])[:, None]], axis=1)
 
 
-def _single(event: Noted | Modelled | About | Split | Checkpoint) -> Iterator[Statement]:
+def _single(event: Noted | Modelled | About | Split | Checkpoint | Row) -> Iterator[Statement]:
     match event:
         case Noted(recording, entry):
             yield _EVENT, (*entry, recording)
@@ -81,6 +90,13 @@ def _single(event: Noted | Modelled | About | Split | Checkpoint) -> Iterator[St
             yield (
                 SPLIT,
                 (event.recording, event.new.id, event.from_s, json.dumps(event.own_s), event.origin_s, event.rode),
+            )
+        case Row(table, id, None):
+            yield f"DELETE FROM {table} WHERE id = ?", (id,)
+        case Row(table, id, record):
+            yield (
+                f"INSERT INTO {table} VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET record = excluded.record",
+                (id, record),
             )
         case Checkpoint(station, None):
             yield "DELETE FROM checkpoints WHERE station = ?", (station,)

@@ -18,7 +18,7 @@ from sealegs.drivers.toml_file import explain
 from sealegs.server.service import Service
 from sealegs.server.storage.archive import Conflict, NotFound
 
-from . import live, metrics, routes, session_routes, visit_routes
+from . import alarm_routes, insight_routes, live, metrics, routes, session_routes, visit_routes
 from .guard import Guard
 
 DASHBOARD = Path(__file__).parent / "dashboard"
@@ -37,7 +37,7 @@ def create_app(service: Service, token: str) -> FastAPI:
     )
     app.state.service = service
     # The guard does the checking; this only tells readers of the schema about the token.
-    for module in (routes, session_routes, visit_routes, metrics):
+    for module in (routes, alarm_routes, insight_routes, session_routes, visit_routes, metrics):
         app.include_router(module.router, dependencies=[Depends(HTTPBearer(auto_error=False))])
     app.include_router(live.router)
     app.add_middleware(Guard, config=service.config, token=token)

@@ -14,7 +14,7 @@ from sealegs.drivers.toml_file import explain
 from sealegs.server.access.pairing import is_paired
 from sealegs.server.live_station import LiveStation
 from sealegs.server.outbox import Outbox
-from sealegs.server.protocol import INCOMING, Error, Headset, Mark, Report, Samples, Wearer
+from sealegs.server.protocol import INCOMING, Error, Headset, Labels, Mark, Report, Samples, Wearer
 from sealegs.server.station.station import Station
 
 from .routes import StationAt
@@ -46,7 +46,7 @@ async def live(socket: WebSocket, station: StationAt) -> None:
                 client.outbox.put(Error(message=str(error)).model_dump_json(), sheddable=True)
                 await asyncio.sleep(0)
     finally:
-        station.clients.discard(client.outbox)
+        del station.clients[client.number]
         station.do(Station.leave, client.number)
         for task in tasks:
             task.cancel()
@@ -58,7 +58,7 @@ class _Client:
         self._allowed, self._counted_s = float(BURST), perf_counter()
         self._served_s = 0.0
         self.outbox.put(station.status().model_dump_json())
-        station.clients.add(self.outbox)
+        station.clients[self.number] = self.outbox
 
     async def act(self, text: str | bytes) -> None:
         try:
@@ -79,6 +79,8 @@ class _Client:
                 self._station.do(Station.wearer, message, self.number)
             case Report():
                 self._station.do(Station.report, message.fms, self.number)
+            case Labels():
+                self._station.do(Station.label, message.labels, self.number)
             case Mark():
                 self._station.do(Station.mark, message.text)
 

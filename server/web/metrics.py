@@ -30,6 +30,7 @@ class _Collector:
         )
         score, speed = gauge("score", "Absent unless monitoring"), gauge("speed", "The commanded factor")
         alerting, clients = gauge("alerting", "1 during an alert"), gauge("clients", "Open websockets")
+        lag = gauge("lag_seconds", "How far the service has fallen behind its samples")
         dropped = CounterMetricFamily("sealegs_dropped", "Garbled lines and rows", labels=["station", "signal"])
         for name, station in self.service.stations.items():
             status = station.status()
@@ -38,11 +39,14 @@ class _Collector:
             for signal, health in status.signals.items():
                 healthy.add_metric([name, signal], health.ok)
                 dropped.add_metric([name, signal], health.dropped)
-            values = (status.score, status.comfort.speed, status.alerting, len(station.clients))
-            for family, value in zip((score, speed, alerting, clients), values, strict=True):
+            feeds = station.station.feeds
+            lag_s = max((feed.lag_s for feed in feeds.values() if feed.alive(station.clock())), default=0.0)
+            values = (status.score, status.comfort.speed, status.alerting, len(station.clients), lag_s)
+            for family, value in zip((score, speed, alerting, clients, lag), values, strict=True):
                 if value is not None:
                     family.add_metric([name], value)
-        yield from (state, healthy, dropped, score, speed, alerting, clients, *PROCESS_COLLECTOR.collect())
+        yield from (state, healthy, dropped, score, speed, alerting, clients, lag, *PROCESS_COLLECTOR.collect())
+        yield CounterMetricFamily("sealegs_failures", "Errors in the log", value=self.service.tasks.failures)
         yield GaugeMetricFamily("sealegs_recording_failing", "1 if so", value=bool(self.service.recorder.error))
 
 

@@ -9,7 +9,7 @@ from fastapi.requests import HTTPConnection
 from pydantic import BaseModel, Field
 
 from sealegs.server.live_station import LiveStation
-from sealegs.server.protocol import Mark, Name, Report, Status, Wearer
+from sealegs.server.protocol import Labels, Mark, Name, Report, Status, Wearer
 from sealegs.server.service import Service
 from sealegs.server.settings import Settings, StationId
 from sealegs.server.station.station import Station
@@ -104,7 +104,21 @@ async def new_wearer(station: StationAt, wearer: Wearer) -> Status:
 @router.put("/{id}/participant")
 async def name_wearer(station: StationAt, participant: Annotated[Name | None, Body(embed=True)] = None) -> Status:
     """Name whoever is present, or else the next wearer. For an assumed wearer, the same name confirms them."""
-    station.do(Station.name, participant and participant.strip())
+    station.do(Station.name, participant)
+    return station.status()
+
+
+class Identity(BaseModel):
+    """The operator's word on a wearer who is away or assumed."""
+
+    same: bool = Field(description="True if they are, or will be, the same person.")
+    participant: Name | None = Field(None, description="If not, the newcomer's name.")
+
+
+@router.post("/{id}/identity")
+async def identify_wearer(station: StationAt, identity: Identity) -> Status:
+    """Confirm an away or assumed wearer, or say that it is someone new, who then gets any assumed part."""
+    station.do(Station.identify, identity.participant, same=identity.same)
     return station.status()
 
 
@@ -112,6 +126,20 @@ async def name_wearer(station: StationAt, participant: Annotated[Name | None, Bo
 async def add_report(station: StationAt, report: Report) -> Status:
     """The wearer's own rating."""
     station.do(Station.report, report.fms)
+    return station.status()
+
+
+@router.post("/{id}/ask")
+async def ask_wearer(station: StationAt) -> Status:
+    """Have the clients ask the wearer for a rating now."""
+    station.do(Station.ask)
+    return station.status()
+
+
+@router.put("/{id}/labels")
+async def set_labels(station: StationAt, labels: Labels) -> Status:
+    """Merge into the station's labels; null removes one. They are recorded, and survive a restart."""
+    station.do(Station.label, labels.labels)
     return station.status()
 
 

@@ -18,7 +18,7 @@ from sealegs.server.storage.database import opened
 from sealegs.server.storage.erasure import Erasure
 
 from .charts import Preview, preview, ridden_steps_s, thin
-from .routes import TheService, Threshold
+from .routes import Identity, TheService, Threshold
 
 CHARTED = ("station_time_s", "loss", "score", "threshold", "speed", "estimate_fms")
 Seconds = Annotated[float | None, Query(allow_inf_nan=False)]
@@ -105,6 +105,12 @@ def get_export(id: str, service: TheService) -> StreamingResponse:
 async def correct_session(id: str, correction: Correction, service: TheService) -> Summary:
     """Correct whose recording it is."""
     return await service.rename(id, correction.participant or None)
+
+
+@router.post("/sessions/{id}/identity", status_code=204)
+async def settle_session(id: str, identity: Identity, service: TheService) -> None:
+    """Confirm a recording's assumed part, or split it off as someone else's."""
+    await service.settle(id, same=identity.same, participant=identity.participant or None)
 
 
 @router.delete("/sessions/{id}")

@@ -25,5 +25,6 @@ def test_the_wheel_holds_all_the_source_and_runs_the_demo_outside_the_checkout(t
     command = [sys.executable, "-c", script, "demo", "--headless"]
     output = subprocess.check_output(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}, text=True)
     assert output.startswith(str(site))
-    places = [output.index(word) for word in ("simulated", "calibrating", "Alert", "Slowed", "Recovered")]
+    words = ("simulated", "calibrating", "Alert", "Slowed", "Question", "Fine", "High rating", "Recovered")
+    places = [output.index(word) for word in words]
     assert places == sorted(places)

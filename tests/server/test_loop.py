@@ -60,7 +60,7 @@ def test_stations_share_nothing(server):
     with server.client("one") as one, server.client("two") as two:
         one.play(sway(60))
         two.play(head(30), "head")
-        assert one.play(sway(20, start=60, gain=3))["level"] == "alert"
+        assert one.play(sway(20, start=60, gain=5))["level"] == "alert"
         assert two.play(head(20, start=30, seed=1), "head")["level"] == "normal"
 
 

@@ -54,6 +54,11 @@ class Server:
         with connect(self.live_url(station), **options) as socket:
             yield Client(socket)
 
+    def stop(self):
+        """As Ctrl-C would, where that can be sent to one process."""
+        self.process.terminate()
+        self.process.wait()
+
     def kill(self):
         self.http.close()
         self.process.kill()

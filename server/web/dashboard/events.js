@@ -6,6 +6,7 @@ export function eventItems(events) {
   let settings = null;
   function describe({ kind, text }) {
     if (kind === "mark") return `Mark: ${text}`;
+    if (kind === "labels") return `Labels: ${Object.entries(JSON.parse(text)).map((pair) => pair.join(" ")).join(", ") || "none"}`;
     if (kind !== "settings") return text;
     const [before, after] = [settings, (settings = JSON.parse(text))];
     const changed = before ? Object.keys(after).filter((name) => after[name] !== before[name]) : ["mode", "threshold"];

@@ -86,7 +86,7 @@ def test_a_flat_signal_is_refused_and_a_good_one_is_then_accepted():
 
 def test_sway_raises_one_alert_and_slows_the_ride_until_it_passes():
     rig = Rig().monitored()
-    status = rig.stand(20, gain=3)
+    status = rig.stand(20, STILL, gain=3)
     assert (status.level, status.comfort.speed, rig.alerts) == ("alert", 0.4, [True])
     assert status.comfort.vignette > 0
     assert (rig.stand(90).comfort.speed, rig.alerts) == (1, [True, False])
@@ -94,7 +94,7 @@ def test_sway_raises_one_alert_and_slows_the_ride_until_it_passes():
 
 def test_a_new_threshold_applies_at_once_without_a_new_fit():
     rig = Rig().monitored()
-    rig.stand(20, gain=3)
+    rig.stand(20, STILL, gain=3)
     rig.configure(threshold=50)
     assert (rig.status.level, rig.status.threshold, rig.alerts, rig.jobs) == ("normal", 50, [True, False], [])
     status = rig.stand(3, gain=3)
@@ -103,7 +103,7 @@ def test_a_new_threshold_applies_at_once_without_a_new_fit():
 
 def test_silence_with_the_headset_on_is_a_fault_that_holds_the_command_and_then_lets_go():
     rig = Rig().monitored()
-    rig.stand(20, gain=3)
+    rig.stand(20, STILL, gain=3)
     status = rig.wait(29)
     assert (status.state, status.score, status.level, status.comfort.speed) == ("fault", None, None, 0.4)
     assert not status.signals["board"].ok
@@ -119,7 +119,7 @@ def test_a_gap_pauses_until_a_whole_window_has_come():
 
 def test_a_wearer_message_starts_afresh():
     rig = Rig().monitored()
-    rig.stand(20, gain=3)
+    rig.stand(20, STILL, gain=3)
     rig.wearer(participant="P2")
     status = rig.status
     assert (status.state, status.comfort.speed, status.participant, rig.alerts) == (
@@ -193,13 +193,13 @@ def test_a_report_slows_a_seated_wearer_and_the_estimate_follows_the_motion():
 
 def test_observing_raises_no_alert():
     rig = Rig(mode="observe").monitored()
-    status = rig.stand(20, gain=3)
+    status = rig.stand(20, STILL, gain=3)
     assert (status.level, status.comfort.speed, rig.alerts) == ("alert", 1, [])
 
 
 @pytest.mark.parametrize("size", [1, 20])
 def test_samples_in_bursts_give_the_same_score(size):
-    rows, steady, bursty = sway(40, seed=1) * np.repeat([[1, 1, 1, 1], [1, 2, 2, 1]], 800, axis=0), Rig(), Rig()
+    rows, steady, bursty = sway(40, seed=1) * np.repeat([[1, 1, 1, 1], [1, 3, 3, 1]], 800, axis=0), Rig(), Rig()
     steady.feed(rows, size=4)
     assert bursty.feed(rows, size=size).score == pytest.approx(steady.status.score, rel=1e-4)
     assert steady.status.score > 0.5

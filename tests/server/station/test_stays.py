@@ -6,7 +6,7 @@ import pytest
 from sealegs.detector import InputError
 from sealegs.server.station.occupancy import Hosting
 from sealegs.server.storage import archive
-from sealegs.server.storage.splitting import split_assumed
+from sealegs.server.storage.splitting import settle_assumed
 from support.rig import EPOCH_S, STILL, Rig
 from support.signals import head, sway
 
@@ -268,7 +268,7 @@ def test_an_assumed_part_can_be_split_off(recorder, live):
     else:
         session = rig.status.session
         rig.wearer()
-        rig.stored(lambda db: split_assumed(db, session, "Bo"))
+        rig.stored(lambda db: settle_assumed(db, session, "Bo", same=False))
     bo, ada = rig.stored()
     assert [(each.participant, each.assumed_from_s) for each in (ada, bo)] == [("Ada", None), ("Bo", None)]
     assert [round(each.duration_s) for each in (ada, bo)] == [55, 20]

@@ -20,7 +20,7 @@ from sealegs.server.storage.packing import pack, unpack
 from sealegs.server.storage.rescore import rescore
 from sealegs.server.web.charts import preview, thin
 from support import sealegs
-from support.rig import Rig
+from support.rig import STILL, Rig
 from support.signals import head, sway
 
 
@@ -57,7 +57,11 @@ def test_an_export_replays_to_the_live_scores_and_alerts(recorder, tmp_path, sig
     rig.stand(10, gain=3)
     rig.do("calibrate")
     rig.stand(25)
-    rig.stand(15, gain=4)
+    rig.stand(25, STILL, gain=4)
+    rig.do("report", 1)
+    rig.stand(10, STILL, gain=5)
+    rig.do("report", 7)
+    rig.stand(20, STILL, gain=5)
     tables = exported(recorder, tmp_path / "export.zip")
     again = [reading for reading, _ in rescore(tmp_path / "export.zip").pairs]
     live = [row for row in tables["scores.csv"] if row["time_s"]]
@@ -156,7 +160,7 @@ def test_the_preview_judges_the_same_scores_and_thinning_keeps_peaks():
 def test_list_export_rescore_and_erase_by_rest_and_command(serve, tmp_path):
     server, name = serve(), "Zoë O'Unique-Name"
     where = "--data-dir", server.data_dir
-    rows = np.concatenate([sway(60), sway(20, start=60, gain=3)])
+    rows = np.concatenate([sway(60), sway(20, start=60, gain=5)])
     with server.client() as client:
         client.send("wearer", participant="someone else")
         client.play(sway(60))

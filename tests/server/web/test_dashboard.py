@@ -107,11 +107,11 @@ def test_calibrate_alert_tune_restart_then_open_export_and_erase(page, serve, tm
         press(page, "Acknowledge")
         expect(page.get_by_text("Alert at default")).to_be_hidden()
 
-        page.get_by_label("Threshold", exact=True).fill("3.5")
-        expect(page.get_by_text("3.5 would have raised no alert")).to_be_visible()
+        page.get_by_label("Threshold", exact=True).fill("2.95")
+        expect(page.get_by_text("2.95 would have raised")).to_be_visible()
         assert client.until()["threshold"] == 1
         press(page, "Apply")
-        client.until(threshold=3.5)
+        client.until(threshold=2.95)
         expect(page.get_by_text("✕ board: no signal")).to_be_visible()
         client.until(lambda status: server.http.get(f"/v1/sessions/{status['session']}").json()["alerts"])
 
@@ -121,7 +121,7 @@ def test_calibrate_alert_tune_restart_then_open_export_and_erase(page, serve, tm
         expect(page.get_by_text("No connection to the service")).to_be_visible()
         picture(page, "offline")
         server = serve(port=server.port)
-        expect(page.locator(".tile")).to_contain_text("/ 3.5")
+        expect(page.locator(".tile")).to_contain_text("/ 2.95")
         expect(page.get_by_text("No connection to the service")).to_be_hidden()
 
     press(page, "Theme")

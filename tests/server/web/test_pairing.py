@@ -19,3 +19,12 @@ def test_a_pairing_opens_one_live_socket_until_it_is_revoked(serve):
             client.until(state="never", timeout=10)
     with pytest.raises(InvalidStatus, match="401"), server.client(additional_headers=paired):
         pass
+
+
+def test_a_removed_stations_pairings_do_not_open_a_later_one_of_its_name(serve):
+    server = serve()
+    server.http.put("/v1/stations/booth")
+    paired = {"Authorization": f"Bearer {sealegs('pair', 'booth', '--url', server.url).strip().partition('#')[2]}"}
+    server.http.delete("/v1/stations/booth")
+    with pytest.raises(InvalidStatus, match="401"), server.client("booth", additional_headers=paired):
+        pass

@@ -28,6 +28,7 @@ def test_settings_and_added_stations_survive_a_restart(serve):
         ('{"threshold": "2"}', "threshold"),
         ('{"threshold": true}', "threshold"),
         ('{"threshold": null}', "threshold"),
+        ('{"threshold": 3}', "observe"),
         ('{"treshold": 2}', "treshold"),
         ('{"sensitivity": "extreme"}', "sensitivity"),
         ('{"threshold": 2, "sensitivity": "high"}', "not both"),

@@ -1,0 +1,51 @@
+"""A station's labels, such as the game and the scene."""
+
+from collections.abc import Mapping
+
+from sealegs.detector.types import InputError
+from sealegs.server.protocol import MOST_LABELS
+
+from .feed import Sender
+
+OPERATOR, VISIT = -1, -2  # beside the clients, whose numbers are positive
+
+
+class Labels:
+    """Each label belongs to whoever set it. When they go, the value that it covered comes back.
+
+    Attributes:
+        now: Those in force. It is replaced, never changed.
+    """
+
+    def __init__(self) -> None:
+        self.now: dict[str, str] = {}
+        self._values: dict[str, dict[Sender, str]] = {}
+
+    def merge(self, changes: Mapping[str, str | None], owner: Sender) -> None:
+        """Set labels, and remove those that are None or empty. A visit's are its own to change.
+
+        Raises:
+            InputError: There would be too many. Nothing is changed.
+        """
+        if len({key for key, value in {**self.now, **changes}.items() if value}) > MOST_LABELS and owner != VISIT:
+            raise InputError(f"a station has at most {MOST_LABELS} labels")
+        for key, value in changes.items():
+            owners = {
+                who: each for who, each in self._values.get(key, {}).items() if who != owner and (value or who == VISIT)
+            }
+            self._values[key] = owners | ({owner: value} if value else {})
+        self._update()
+
+    def release(self, owner: Sender) -> None:
+        """Remove an owner's."""
+        for owners in self._values.values():
+            owners.pop(owner, None)
+        self._update()
+
+    def of(self, owner: Sender) -> dict[str, str]:
+        """One owner's."""
+        return {key: owners[owner] for key, owners in self._values.items() if owner in owners}
+
+    def _update(self) -> None:
+        self._values = {key: owners for key, owners in self._values.items() if owners}
+        self.now = {key: owners.get(VISIT) or next(reversed(owners.values())) for key, owners in self._values.items()}

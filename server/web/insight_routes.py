@@ -1,0 +1,5 @@
+"""REST for reports over many recordings."""
+
+from fastapi import APIRouter
+
+router = APIRouter(prefix="/v1", tags=["Insights"])

@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from sealegs.detector import calibrate
 from sealegs.server.storage.recorder import Recorder
+from support.browser import chromium, screen
 from support.server import Server
 from support.signals import head, sway
 
@@ -67,3 +68,16 @@ def server(tmp_path_factory):
     yield running
     running.kill()
     assert "Traceback" not in running.log.read_text()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the whole run, since Playwright's event loop would break `asyncio.run` in later tests."""
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser):
+    with screen(browser) as opened:
+        yield opened

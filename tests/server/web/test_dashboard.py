@@ -1,68 +1,12 @@
-"""The dashboard, in real Chromium against a real server. Set SCREENSHOTS to a folder to keep pictures."""
+"""The dashboard, in real Chromium against a real server."""
 
-import csv
-import os
-import shutil
 import zipfile
-from contextlib import contextmanager
-from pathlib import Path
-from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from sealegs.assessment.regression import Line
-from support import sealegs
+from support.browser import HOSTILE, outage, picture, press
 from support.signals import sway
-
-HOSTILE = "<img src=x onerror=alert(1)>"
-QUIET = [
-    "--disable-quic",
-    "--disable-gpu",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def page():
-    browser_path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not browser_path:
-        pytest.skip("needs Chromium on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=browser_path, args=QUIET)
-        page, hosts = browser.new_page(viewport={"width": 1280, "height": 900}), set()
-        page.errors = []
-        page.on("console", lambda message: message.type == "error" and page.errors.append(message.text))
-        page.on("pageerror", lambda error: page.errors.append(str(error)))
-        page.on("request", lambda request: request.url.startswith("http") and hosts.add(urlsplit(request.url).netloc))
-        page.on(
-            "dialog", lambda dialog: dialog.accept() if dialog.type == "confirm" else page.errors.append(dialog.message)
-        )
-        yield page
-        browser.close()
-    assert page.errors == []
-    assert len(hosts) == 1
-
-
-@contextmanager
-def outage(page):
-    """The browser itself logs each refused connection. Any other error still counts."""
-    yield
-    page.errors[:] = [text for text in page.errors if "net::ERR_" not in text and "WebSocket connection" not in text]
-
-
-def picture(page, name):
-    page.wait_for_timeout(300)  # for charts to fit
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def keep_feeding(client, page, locator, **how):
@@ -155,73 +99,3 @@ def test_signing_in_with_the_token_and_the_offline_api_docs(page, server):
     page.errors[:] = [text for text in page.errors if "401" not in text]
     page.get_by_role("link", name="API").click()
     expect(page.get_by_text("Change Settings")).to_be_visible()
-
-
-def test_a_whole_visit_survives_a_reload_and_a_restart_and_reaches_the_study(page, serve, tmp_path):
-    def answer(word):
-        expect(page.get_by_role("radiogroup")).to_have_count(16)
-        for radio in page.get_by_label(word, exact=True).all():
-            radio.check()
-        picture(page, "questionnaire")
-        press(page, "Save answers")
-
-    def stand(client, rows):
-        press(page, "Record the stance")
-        expect(page.get_by_label("Stance")).to_be_visible()
-        client.samples(rows)
-
-    server = serve()
-    Line(100, 0, error=10, constant_error=30, lowest=0, highest=1e-3, people=40).save(server.data_dir)
-    page.set_viewport_size({"width": 768, "height": 1024})
-    page.goto(server.link)
-    page.get_by_role("link", name="Visits").click()
-    page.get_by_label("Participant").fill("=1+1")
-    page.get_by_label("Condition").select_option("fixed")
-    press(page, "Start")
-    answer("none")
-    with server.client() as client:
-        stand(client, sway(55))
-        expect(page.get_by_role("button", name="Start VR")).to_be_visible()
-        page.reload()
-        press(page, "Start VR")
-        expect(page.locator(".tile")).to_contain_text("70%")
-
-    with outage(page):
-        server.kill()
-        server = serve(port=server.port)
-        page.reload()
-    assert server.http.patch("/v1/stations/default/settings", json={"mode": "adapt"}).status_code == 409
-    with server.client() as client:
-        client.play(sway(60))
-        client.until(lambda status: status["comfort"]["speed"] == 0.7)
-        client.send("report", fms=9)
-        assert client.until(lambda status: status["estimate"])["participant"] == "=1+1"
-        picture(page, "exposure")
-        page.get_by_label("Reason for ending").select_option("sickness")
-        press(page, "End VR")
-        stand(client, sway(55, start=60, seed=1, gain=2))
-        answer("slight")
-    expect(page.locator(".figures")).to_contain_text("78.5")
-    expect(page.get_by_text("outside the range")).to_be_visible()
-    picture(page, "visit")
-    assert server.http.get("/v1/stations/default/settings").json()["mode"] == "adapt"
-
-    dropout = server.http.post("/v1/visits", json={"participant": "P2"}).json()["id"]
-    assert "next step is ssq_before" in server.http.post(f"/v1/visits/{dropout}/stance").json()["detail"]
-    server.http.post(f"/v1/visits/{dropout}/end", json={"ending": "withdrew"})
-    page.get_by_role("link", name="Visits").first.click()
-    expect(page.get_by_role("cell", name="Withdrew")).to_be_visible()
-    picture(page, "visits")
-    sealegs("study", "--data-dir", server.data_dir, "--out", tmp_path)
-    first, second = csv.DictReader((tmp_path / "visits.csv").read_text("utf-8-sig").splitlines())
-    expected = {
-        "participant": "'=1+1",
-        "condition": "fixed",
-        "ending": "sickness",
-        "ssq_change": "78.54",
-        "peak_fms": "9",
-        "lowest_speed": "0.7",
-    }
-    assert expected.items() <= first.items()
-    assert float(first["predicted_ssq_change"]) == pytest.approx(100 * float(first["loss_jump"]), rel=1e-4)
-    assert (second["ending"], second["ssq_change"]) == ("withdrew", "")

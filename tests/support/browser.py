@@ -1,0 +1,68 @@
+"""Real Chromium. Set SCREENSHOTS to a folder to keep pictures."""
+
+import os
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+HOSTILE = "<img src=x onerror=alert(1)>"
+QUIET = [
+    "--disable-quic",
+    "--disable-gpu",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+expect.set_options(timeout=30_000)
+
+
+@contextmanager
+def chromium():
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not path:
+        pytest.skip("needs Chromium on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def screen(browser):
+    """A page with its own cookies. It must log no error, and talk to one host alone."""
+    page, hosts = browser.new_page(viewport={"width": 1280, "height": 900}), set()
+    page.errors = []
+    page.on("console", lambda message: message.type == "error" and page.errors.append(message.text))
+    page.on("pageerror", lambda error: page.errors.append(str(error)))
+    page.on("request", lambda request: request.url.startswith("http") and hosts.add(urlsplit(request.url).netloc))
+    page.on(
+        "dialog", lambda dialog: dialog.accept() if dialog.type == "confirm" else page.errors.append(dialog.message)
+    )
+    try:
+        yield page
+    finally:
+        page.close()
+    assert page.errors == []
+    assert len(hosts) == 1
+
+
+@contextmanager
+def outage(page):
+    """The browser itself logs each refused connection. Any other error still counts."""
+    yield
+    page.errors[:] = [text for text in page.errors if "net::ERR_" not in text and "WebSocket connection" not in text]
+
+
+def picture(page, name):
+    page.wait_for_timeout(300)  # for charts to fit
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()

@@ -7,7 +7,8 @@ import { station } from "./station.js";
 import { api, empty, every, field, form, h } from "./ui.js";
 import { visit, visits } from "./visits.js";
 
-const PAGES = { "": [overview], station: [overview, station], history: [history, recording], visits: [visits, visit] };
+const insights = async (context) => (await import("./insights.js")).insights(context);
+const PAGES = { "": [overview], station: [overview, station], history: [history, recording], visits: [visits, visit], insights: [insights] };
 const main = document.querySelector("main");
 const news = new EventTarget();
 let leave = new AbortController();

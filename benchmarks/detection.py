@@ -4,56 +4,57 @@ python benchmarks/detection.py DATA [--paper-people N]
 """
 
 import argparse
+import csv
 from collections import defaultdict
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, replace
-from functools import partial
-from multiprocessing import get_context
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import matplotlib.pyplot as plt
 import numpy as np
 from scipy.signal import lfilter
+from scipy.stats import mannwhitneyu
 
 from sealegs.assessment.corpus import board_people, head_people
-from sealegs.detector import Baseline, InputError, replay
-from sealegs.detector.baseline import Profile
+from sealegs.detector import InputError, replay
 from sealegs.detector.calibration import gather
 from sealegs.detector.evidence import THRESHOLDS
-from sealegs.detector.fitting import describe, fit
-from sealegs.detector.training.pretraining import choose_unit, pairings, pretrain
+from sealegs.detector.fitting import fit
+from sealegs.detector.ride import UNKNOWN
+from sealegs.detector.training.pretraining import population_for, pretrain
 
 FOLDS = 5
-BOARD_ROWS = ["normal", "firm-closed", "moving-scene", "foam"]
+TRAINED_ON = ("bds", "head", "cafe")
+# Each table's columns, as the study and the condition. Delay is that of the last.
+TABLES = {
+    "First lab": ("bds", ["normal", "firm-closed", "foam"]),
+    "Second lab": ("platform", ["normal", "still-closed", "tilting"]),
+    "In a headset": ("vr", ["normal", "moving-scene"]),
+    "Queue": ("head", ["normal", "amplified"]),
+    "Café": ("cafe", ["normal", "amplified"]),
+}
 
 
-@dataclass(frozen=True)
-class Rival(Baseline):
-    """A simple detector in the same pipeline: sway speed, or with `basis`, the residual of a windowed PCA."""
+class SwaySpeed:
+    """The simple baseline: in place of the network, one that rebuilds nothing, so its loss is squared speed."""
 
-    basis: np.ndarray | None = None
-
-    def measure(self, windows):
-        inputs = self.profile.inputs(windows.sway_mm)
-        if self.basis is not None:
-            flat = inputs.reshape(len(inputs), -1)
-            inputs = (flat - flat @ self.basis.T @ self.basis).reshape(inputs.shape)
-        loss = (inputs**2).mean(axis=(1, 2)) + 1e-9
-        return loss, np.log(loss)[:, None].repeat(2, axis=1)
+    def losses(self, inputs):
+        return (inputs**2).mean(axis=1)
 
 
-def learn_rival(windows, signal, components):
-    profile = describe(windows, Profile(signal))
-    flat = profile.inputs(windows.sway_mm).reshape(len(windows), -1)
-    rival = Rival(profile, {}, np.linalg.svd(flat, full_matrices=False)[2][:components] if components else None)
-    return replace(rival, profile=replace(profile, usual=tuple(rival.measure(windows)[1].mean(axis=0))))
+def as_it_is(rows):
+    return rows
 
 
-def cheapen(rows, *, noise=False, slow=False, lossy=False):
-    random = np.random.default_rng(int(abs(rows[:, 1].sum()) * 1000))
-    rows = rows[:: 2 if slow else 1].copy()
-    rows[:, 1:3] += random.normal(0, 0.5 * noise, (len(rows), 2))
-    return rows[random.random(len(rows)) >= 0.05 * lossy]
+def cheapen(rows):
+    """A poor board: 20 Hz, 0.5 mm of noise, and 5% of samples lost."""
+    random, rows = np.random.default_rng(int(abs(rows[:, 1].sum()) * 1000)), rows[::2].copy()
+    rows[:, 1:3] += random.normal(0, 0.5, (len(rows), 2))
+    return rows[random.random(len(rows)) >= 0.05]
+
+
+def coarsen(rows):
+    return rows.round(3)
 
 
 def amplify(rows):
@@ -65,97 +66,110 @@ def amplify(rows):
     return louder
 
 
-def ride():
-    time_s = np.arange(0, 60, 0.1)
-    return np.column_stack([time_s, 0 * time_s, 0 * time_s, 0.2 * np.sin(0.2 * np.pi * time_s), *np.zeros((3, 600))])
+@dataclass(frozen=True)
+class Method:
+    population: object
+    model: str = "compact"
+    duration_s: float = 51.2
+    ride: float = 0.0
+    spoil: object = as_it_is
 
 
-def trials(person, signal, learn, *, duration_s=51.2, spoil=lambda rows: rows, motion=(), threshold=1.0):
-    """One record for each of a person's recordings. A refused baseline leaves them unscored."""
-    for first, others in pairings(person.normal, signal):
-        changed = person.changed or [("amplified", amplify(rows)) for rows in others if signal == "head"]
+class Trial(NamedTuple):
+    person: int
+    peak: float = 0.0
+    delay_s: float | None = None
+    scored: float = 0.0
+
+
+def trials(place, person, signal, method):
+    """Each recording's condition and outcome. A refused baseline leaves them unscored."""
+    for turn in range(2 if person.study == "head" else 1):
+        others = [rows for index, rows in enumerate(person.normal) if index != turn]
+        changed = person.changed if signal == "board" else [("amplified", amplify(rows)) for rows in others]
         try:
-            baseline = learn(gather(spoil(first), signal, duration_s))
-        except InputError:
+            windows = gather(method.spoil(person.normal[turn]), signal, method.duration_s)
+            baseline = fit(windows, signal, method.model, population=method.population)
+        except InputError as error:
+            print(f"Refused person {place}: {error}")
             baseline = None
         for condition, rows in [*(("normal", rows) for rows in others), *changed]:
-            record = {"row": "foam" if condition.startswith("foam") else condition, "refused": baseline is None}
-            record |= {"peak": 0, "alerts": [], "scored": 0, "seconds": rows[-1, 0], "speeds": [1]}
+            trial = Trial(place)
             if baseline:
-                result = replay(baseline, spoil(rows), motion=motion, threshold=threshold)
-                record |= {"peak": result.peak, "alerts": result.alerts, "scored": result.scored_fraction}
-                record["speeds"] = result.speeds
-            speeds = np.array(record.pop("speeds"))
-            yield record | {"slowed": (speeds < 0.95).mean(), "lowest": speeds.min()}
+                result = replay(baseline, method.spoil(rows), ride=method.ride)
+                trial = Trial(place, result.peak, min(result.alerts, default=[None])[0], result.scored_fraction)
+            yield "foam" if condition.startswith("foam") else condition, trial
 
 
-def run_fold(data, signal, paper_people, fold):
-    people = board_people(data) if signal == "board" else head_people(data)
-    training = [p.normal for place, p in enumerate(people) if place % FOLDS != fold and p.study != "vr"]
-    population = pretrain(training, signal)
-    ours = partial(fit, signal=signal, population=population)
-    methods = {"Sealegs": (ours, {}), "Sealegs, 20 s calibration": (ours, {"duration_s": 20})}
-    methods |= {f"Sealegs, {name} sensitivity": (ours, {"threshold": THRESHOLDS[name]}) for name in ("low", "high")}
-    for name, components in (("Sway speed", 0), ("Windowed PCA", 12)):
-        learn = partial(learn_rival, signal=signal, components=components)
-        unit = choose_unit(training, signal, learn)
-        methods[name] = (lambda windows, learn=learn, unit=unit: learn(windows).with_unit(unit), {})
+def methods_for(training, signal):
+    ours = pretrain(training, signal)
+    methods = {"Sealegs": Method(ours), "Sway speed": Method(population_for(SwaySpeed(), training, signal))}
     if signal == "board":
-        methods["Sealegs, given a 0.1 Hz ride"] = (ours, {"motion": ride()})
-        faults = {"0.5 mm noise": ["noise"], "20 Hz": ["slow"], "5% lost": ["lossy"]}
-        for name, flags in (faults | {"all three": ["noise", "slow", "lossy"]}).items():
-            methods[f"Sealegs, {name}"] = (ours, {"spoil": partial(cheapen, **dict.fromkeys(flags, True))})
-    results = defaultdict(dict)
-    for place in range(fold, len(people), FOLDS):
-        for name, (learn, options) in methods.items():
-            results[name][place] = list(trials(people[place], signal, learn, **options))
-        # The design was tuned on the even places alone.
-        if place % 2:
-            results["Sealegs, people not tuned on"][place] = results["Sealegs"][place]
-        if signal == "board" and place % 2 and place < 2 * paper_people:
-            results["Paper's model"][place] = list(trials(people[place], signal, partial(ours, model="paper")))
-            results["Sealegs, the same people"][place] = results["Sealegs"][place]
-    return dict(results)
+        return methods | {"Motion unknown": Method(ours, ride=UNKNOWN), "A poor board": Method(ours, spoil=cheapen)}
+    return methods | {
+        "Rounded to 1 mm": Method(ours, spoil=coarsen),
+        "20 s calibration": Method(ours, duration_s=20),
+        "20 s, motion unknown": Method(ours, duration_s=20, ride=UNKNOWN),
+    }
 
 
-def alerted(people, row):
+def cross_validate(people, signal, results, paper_people):
+    for fold in range(FOLDS):
+        training = [p.normal for place, p in enumerate(people) if place % FOLDS != fold and p.study in TRAINED_ON]
+        methods = methods_for(training, signal)
+        for place in range(fold, len(people), FOLDS):
+            own, ours = dict(methods), methods["Sealegs"]
+            if signal == "board" and place < paper_people:
+                own |= {"Paper's model": Method(ours.population, "paper"), "Sealegs, the same people": ours}
+            for name, method in own.items():
+                for condition, trial in trials(place, people[place], signal, method):
+                    results[people[place].study][name][condition].append(trial)
+
+
+def alerted(found, threshold):
     """Percent of recordings with an alert, and a 95% interval from resampling people."""
-    own = ([bool(record["alerts"]) for record in records if record["row"] == row] for records in people.values())
-    counts = np.array([(sum(hits), len(hits)) for hits in own if hits])
-    if not len(counts):
-        return "–"
+    people = np.unique([trial.person for trial in found], return_inverse=True)[1]
+    counts = np.array([np.bincount(people, [trial.peak > threshold for trial in found]), np.bincount(people)]).T
     hits, total = counts[np.random.default_rng(0).integers(len(counts), size=(2000, len(counts)))].sum(axis=1).T
     low, high = np.percentile(100 * hits / total, [2.5, 97.5])
-    return f"{100 * counts[:, 0].sum() / counts[:, 1].sum():.1f} ({low:.0f}–{high:.0f})"
+    return f"{100 * counts[:, 0].sum() / len(found):.1f} ({low:.0f}–{high:.0f})"
 
 
-def column(people, row, key):
-    return [record[key] for records in people.values() for record in records if record["row"] == row]
+def report(title, methods, conditions):
+    print(f"\n| {title} | {' | '.join(conditions)} | Delay, s | Scored, % |\n{'|---' * (len(conditions) + 3)}|")
+    rows = [(name, found, 1.0) for name, found in methods.items()]
+    rows += [(f"{name.capitalize()} sensitivity", methods["Sealegs"], THRESHOLDS[name]) for name in ("low", "high")]
+    for name, found, threshold in rows:
+        delays = [trial.delay_s for trial in found[conditions[-1]] if trial.delay_s and threshold == 1]
+        cells = [name, *(alerted(found[condition], threshold) for condition in conditions)]
+        cells += [f"{np.median(delays):.1f}" if delays else "–"]
+        print(f"| {' | '.join(cells)} | {100 * np.mean([trial.scored for trial in found['normal']]):.0f} |")
 
 
-def report(results, rows):
-    print(f"\n| Method | People | {' | '.join(rows)} | Delay, s | False alerts an hour | Slowed, % | Scored, % |")
-    print("|---" * (len(rows) + 6) + "|")
-    for name, people in results.items():
-        normal = partial(column, people, "normal")
-        delay = np.median([alerts[0][0] for alerts in column(people, rows[-1], "alerts") if alerts])
-        hourly = sum(map(len, normal("alerts"))) / (np.dot(normal("scored"), normal("seconds")) / 3600)
-        cells = [name, len(people), *(alerted(people, row) for row in rows), f"{delay:.1f}", f"{hourly:.1f}"]
-        cells += [f"{100 * np.mean(normal('slowed')):.1f}", f"{100 * np.mean(normal('scored')):.0f}"]
-        print(f"| {' | '.join(map(str, cells))} |")
-    print(f"\nBaselines refused: {np.mean(column(results['Sealegs'], 'normal', 'refused')):.1%}")
+def report_symptoms(data, visits):
+    """Whether the café's people who reported symptoms had higher scores than those who reported none."""
+    with (data / "cafe" / "visits.csv").open() as file:
+        totals = np.array(
+            [total for _, total in sorted({(r["person"], float(r["vrsq"])) for r in csv.DictReader(file)})]
+        )
+    peaks = np.array([max(t.peak for t in visits if t.person == place) for place in sorted({t.person for t in visits})])
+    some, none = peaks[totals > 0], peaks[totals == 0]
+    auc = mannwhitneyu(some, none).statistic / (len(some) * len(none))
+    print(f"\nCafé: AUC {auc:.2f} for {len(some)} people with symptoms against {len(none)} with none.", end=" ")
+    print(f"VRSQ of those alerted: {totals[peaks > 1]}; of everyone: {np.sort(totals)}")
 
 
 def draw(results, target):
-    figure, axes = plt.subplots(1, 2, figsize=(9, 3.6), layout="constrained")
-    for axis, signal, row in zip(axes, ("board", "head"), ("firm-closed", "amplified"), strict=True):
-        for name, style in (("Sealegs", "-"), ("Sway speed", "--"), ("Windowed PCA", ":")):
-            normal, changed = (np.array(column(results[signal][name], each, "peak")) for each in ("normal", row))
+    figure, axes = plt.subplots(1, 3, figsize=(10, 3.3), layout="constrained")
+    for axis, title in zip(axes, ("First lab", "Second lab", "Queue"), strict=True):
+        study, (_, condition, *_) = TABLES[title]
+        for name, style in (("Sealegs", "-"), ("Sway speed", "--")):
+            normal, changed = (np.array([t.peak for t in results[study][name][each]]) for each in ("normal", condition))
             thresholds = np.linspace(0.01, 2.99, 300)[:, None]
             axis.plot(100 * (normal > thresholds).mean(1), 100 * (changed > thresholds).mean(1), style, label=name)
             axis.plot(100 * (normal > 1).mean(), 100 * (changed > 1).mean(), "o", color=axis.lines[-1].get_color())
-        axis.set(xlim=(-0.5, 20), ylim=(0, 60 if signal == "board" else 102), title=signal.capitalize())
-        axis.set(xlabel="Normal recordings alerted, %", ylabel=f"{row.capitalize()} recordings alerted, %")
+        change = "Amplified" if study == "head" else "Eyes closed"
+        axis.set(xlim=(-0.5, 25), ylim=(0, 102), title=title, xlabel="Normal, % alerted", ylabel=f"{change}, % alerted")
         axis.grid(alpha=0.3)
     axes[0].legend(title="Dots: default threshold")
     figure.savefig(target, dpi=110)
@@ -164,18 +178,15 @@ def draw(results, target):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--paper-people", type=int, default=12, help="its fit takes half a minute a person")
+    parser.add_argument("--paper-people", type=int, default=0, help="its fit takes up to half a minute a person")
     parser.add_argument("--plot", type=Path, default=Path("docs/images/detection.png"))
     options = parser.parse_args()
-    results = {"board": defaultdict(dict), "head": defaultdict(dict)}
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        for signal, merged in results.items():
-            for fold in pool.map(partial(run_fold, options.data, signal, options.paper_people), range(FOLDS)):
-                for name, people in fold.items():
-                    merged[name] |= people
-            report(merged, BOARD_ROWS if signal == "board" else ["normal", "amplified"])
-    lowest = column(results["board"]["Sealegs, given a 0.1 Hz ride"], "moving-scene", "lowest")
-    print(f"Given the ride, {sum(speed >= 0.9 for speed in lowest)} of {len(lowest)} moving scenes keep 90% speed")
+    results = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
+    cross_validate(board_people(options.data), "board", results, options.paper_people)
+    cross_validate(head_people(options.data), "head", results, options.paper_people)
+    for title, (study, conditions) in TABLES.items():
+        report(title, results[study], conditions)
+    report_symptoms(options.data, results["cafe"]["Sealegs"]["normal"])
     draw(results, options.plot)
 
 

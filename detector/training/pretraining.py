@@ -2,9 +2,8 @@
 
 import io
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 import torch
@@ -27,27 +26,37 @@ STEPS = 2500
 # rest on one or two people, and another lab's people drift more than those that it is fitted on.
 HEADROOM = 1.8
 
+People = Sequence[Sequence[Array]]  # each person's normal recordings, of which the first is their baseline
 
-def pretrain(people: Sequence[Sequence[Array]], signal: SwaySignal, *, steps: int = STEPS) -> Baseline:
-    """Fit a population from each person's normal recordings, of which the first is their baseline."""
-    start = Profile(signal)
-    everyone = [Windows.join([usable(rows, signal)[::3] for rows in recordings]) for recordings in people]
-    described = [(describe(windows, start), windows) for windows in everyone]
+
+def pretrain(people: People, signal: SwaySignal, *, steps: int = STEPS) -> Baseline:
+    """Fit a population: a network, and its constants."""
+    described = _describe_each(people, signal)
     pool = torch.cat([torch.from_numpy(profile.inputs(windows.sway_mm)) for profile, windows in described])
     with reproducible():
         network = Compact()
         rates = [1e-2 * min(1, 2 - 2 * step / steps) for step in range(steps)]
         list(train(network, lambda: pool[torch.randint(len(pool), (128,))], rates, robust=True))
-    trained = Autoencoder("compact", weights_of(network))
-    logs = [np.log(windows.losses(Baseline(own, trained)) * np.square(own.scale)) for own, windows in described]
+    return population_for(Autoencoder("compact", weights_of(network)), people, signal)
+
+
+def _describe_each(people: People, signal: SwaySignal) -> list[tuple[Profile, Windows]]:
+    everyone = [Windows.join([usable(rows, signal)[::3] for rows in recordings]) for recordings in people]
+    return [(describe(windows, Profile(signal)), windows) for windows in everyone]
+
+
+def population_for(network: Autoencoder, people: People, signal: SwaySignal) -> Baseline:
+    """Fit the constants that go with a network."""
+    described = _describe_each(people, signal)
+    logs = [np.log(windows.losses(Baseline(own, network)) * np.square(own.scale)) for own, windows in described]
     turning = [np.array([own.turning(fidget) for fidget in windows.fidget]) for own, windows in described]
     # Within each person, so that differences between people do not pass for the effect of turning.
     within = np.concatenate([each - each.mean() for each in turning])
-    turns = any(windows.fidget.any() for windows in everyone)
+    turns = any(windows.fidget.any() for _, windows in described)
     slope = float(within @ np.concatenate(logs).mean(axis=1) / (within @ within)) if turns else 0.0
     usual = np.mean([log.mean(axis=0) - slope * each.mean() for log, each in zip(logs, turning, strict=True)], axis=0)
-    population = Baseline(replace(start, usual=tuple(usual.tolist()), fidget_slope=slope), trained)
-    return population.having(unit=choose_unit(people, signal, lambda own: fit(own, signal, population=population)))
+    population = Baseline(Profile(signal, usual=tuple(usual.tolist()), fidget_slope=slope), network)
+    return population.having(unit=choose_unit(people, population))
 
 
 def usable(rows: Array, signal: SwaySignal) -> Windows:
@@ -62,14 +71,15 @@ def pairings(recordings: Sequence[Array], signal: SwaySignal) -> list[tuple[Arra
     return [(recordings[turn], [*recordings[:turn], *recordings[turn + 1 :]]) for turn in turns]
 
 
-def choose_unit(people: Sequence[Sequence[Array]], signal: SwaySignal, learn: Callable[[Windows], Baseline]) -> float:
+def choose_unit(people: People, population: Baseline) -> float:
     """The evidence that few normal recordings reach. It spans recordings, so it allows for drift between them."""
     roomy = 100.0  # a unit so large that no score reaches its ceiling
+    signal = population.profile.signal
     peaks: list[float] = []
     for recordings in people:
         for first, others in pairings(recordings, signal):
             with suppress(InputError):
-                baseline = learn(gather(first, signal)).having(unit=roomy)
+                baseline = fit(gather(first, signal), signal, population=population).having(unit=roomy)
                 peaks += [replay(baseline, rows).peak for rows in others]
     return HEADROOM * roomy * float(np.quantile(peaks, 0.95))
 

@@ -5,7 +5,7 @@ from bisect import bisect
 
 import numpy as np
 
-from .types import Array, Signal
+from .types import REQUIRED, Array, Signal
 
 JUMP_S = 1.5  # above the step of the slowest signal, 1 Hz
 SHORTEST_STEP_S = 4e-5  # 25 kHz, which bounds the rows in a window
@@ -25,7 +25,7 @@ class Timeline:
     """
 
     def __init__(self, signal: Signal) -> None:
-        self._required = 3 if signal == "board" else None  # a board need not weigh
+        self._required = REQUIRED.get(signal)
         self._last: float | None = None
         self._held: Array | None = None
         self._shift_s = 0.0

@@ -20,6 +20,7 @@ COLUMNS: dict[Signal, tuple[str, ...]] = {
     "head": ("time_s", "x_m", "y_m", "z_m", "pitch_deg", "yaw_deg", "roll_deg"),
     "motion": ("time_s", "accel_x", "accel_y", "accel_z", "turn_x", "turn_y", "turn_z"),
 }
+REQUIRED: dict[Signal, int] = {"board": 3}  # columns, where the last may be left out: a board need not weigh
 
 RATE_HZ = 40
 HOP = 4
@@ -59,7 +60,7 @@ def as_rows(signal: Signal, rows: ArrayLike) -> Array:
         raise InputError(problem) from None
     if not array.size:
         return np.empty((0, len(names)))
-    if signal == "board" and array.shape[1:] == (3,):
+    if array.shape[1:] == (REQUIRED.get(signal),):
         return np.concatenate([array, np.full((len(array), 1), np.nan)], axis=1)
     if array.shape[1:] != (len(names),):
         raise InputError(problem)

@@ -59,7 +59,7 @@ def fit(
         InputError: The paper's model is asked for, and PyTorch is not installed.
     """
     population = population or Baseline.population(signal)
-    progress, curve = progress or float, [] if curve is None else curve
+    progress, curve = progress or (lambda _: None), [] if curve is None else curve
     if model == "paper":
         try:
             from .training.paper import fit_paper

@@ -12,6 +12,7 @@ from .comfort import Controller
 from .evidence import THRESHOLD
 from .monitor import Monitor, Reading
 from .ride import Strength
+from .sensors import SENSORS
 from .timeline import Timeline
 from .types import HOP_S, Array, InputError, Level, SwaySignal, as_rows
 from .units import check_units
@@ -39,6 +40,7 @@ class Replay:
     duration_s: float
     threshold: float
     dropped: int = 0
+    signal: SwaySignal = "board"
 
     @property
     def scored_fraction(self) -> float:
@@ -58,8 +60,8 @@ class Replay:
 
     @property
     def speeds(self) -> list[float]:
-        """The speed that the default controller commands at each reading."""
-        controller, speeds = Controller(), []
+        """The speed that the default controller commands at each reading, if the wearer gives no rating."""
+        controller, speeds = Controller(sure=not SENSORS[self.signal].worn), []
         for reading in self.readings:
             controller.step(HOP_S, None if reading.score is None else reading.score / self.threshold)
             speeds.append(controller.comfort.speed)
@@ -96,4 +98,4 @@ def replay(
     sway[:, 0] -= sway[0, 0]
     monitor = Monitor(baseline, threshold=threshold)
     readings = [reading for windows in cut(sway, signal, rides) for reading in monitor.score(windows)]
-    return Replay(readings, float(sway[-1, 0]), threshold, timeline.dropped)
+    return Replay(readings, float(sway[-1, 0]), threshold, timeline.dropped, signal)

@@ -136,6 +136,10 @@ def test_looking_walking_crouching_and_recentring_are_not_evidence(head_baseline
     assert not result.alerts
 
 
+def test_a_replayed_head_is_eased_no_further_than_a_live_one(head_baseline):
+    assert min(replay(head_baseline, head(40, seed=1, gain=4)).speeds) == pytest.approx(0.8)
+
+
 def test_lost_tracking_is_not_a_calm_head(head_baseline):
     assert pauses(replay(head_baseline, head(10, gain=0))) == {Pause.FLAT}
 

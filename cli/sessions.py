@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from .shared import DataDir, Json, data_folder, recordings
+from .shared import DataDir, Json, recorded_folder, recordings
 
-app = Typer(help="List, export, check and erase recordings.")
+app = Typer(help="List, export, check, back up and erase recordings.")
 Participant = Annotated[str | None, Option(help="A participant's name, exactly.")]
 
 
@@ -37,7 +37,12 @@ def export(
     with recordings(data_dir) as database:
         recording = Recording(database, session)
         with (out := out or Path(f"sealegs-{session}.zip")).open("xb") as file:
-            write_zip(recording, file)
+            try:
+                write_zip(recording, file)
+            except BaseException:  # half an export would pass for a whole one
+                file.close()
+                out.unlink()
+                raise
     print(out)
 
 
@@ -60,6 +65,17 @@ def rescore(file: Annotated[Path, Argument(help="An exported zip file.")], as_js
 
 
 @app.command()
+def backup(
+    folder: Annotated[Path, Argument(help="A new folder, which --data-dir then opens.")], data_dir: DataDir = None
+) -> None:
+    """Make a whole, consistent copy of the data folder, even while the service runs."""
+    from sealegs.server.storage.backup import backup
+
+    whole = backup(recorded_folder(data_dir), folder)
+    print(f"Backed up to {folder}" if whole else f"The database is damaged. All that is whole is now in {folder}")
+
+
+@app.command()
 def erase(
     session: Annotated[str | None, Argument(metavar="[ID]")] = None,
     participant: Participant = None,
@@ -71,13 +87,16 @@ def erase(
     from sealegs.detector.types import InputError
     from sealegs.server.storage import erasure
     from sealegs.server.storage.database import LOCK
+    from sealegs.server.storage.recorder import Recorder
 
     if bool(session) == bool(participant):
         raise InputError("give either a recording's id or --participant")
     wanted = erasure.Erasure(participant, session)
+    folder = recorded_folder(data_dir)
     with recordings(data_dir) as database:
         try:
-            with filelock.FileLock(data_folder(data_dir) / LOCK, timeout=0):
+            with filelock.FileLock(folder / LOCK, timeout=0):
+                Recorder(folder).close()  # takes in what a failing disk held back, which would bring them back later
                 count = erasure.erase(database, wanted)
         except filelock.Timeout:
             count = erasure.request(database, wanted)

@@ -15,22 +15,23 @@ DataDir = Annotated[Path | None, Option(help="Where settings and recordings are 
 Board = Annotated[Path | None, Option(metavar="FILE", help="A board description, for other firmware or a plate.")]
 
 
-def data_folder(data_dir: Path | None) -> Path:
-    """The one that was given, or the user's own."""
+def recorded_folder(data_dir: Path | None) -> Path:
+    """The data folder that was given, or the user's own. It must already have a database."""
+    from sealegs.detector.types import InputError
     from sealegs.server.access.tokens import user_folder
+    from sealegs.server.storage.database import NAME
 
-    return data_dir or user_folder()
+    folder = data_dir or user_folder()
+    if not (folder / NAME).exists():
+        raise InputError(f"nothing has been recorded in {folder}: give the service's --data-dir")
+    return folder
 
 
 def recordings(data_dir: Path | None) -> "AbstractContextManager[Connection]":
-    """The database of a data folder that already has one."""
-    from sealegs.detector.types import InputError
-    from sealegs.server.storage.database import NAME, opened
+    """That folder's database."""
+    from sealegs.server.storage.database import opened
 
-    folder = data_folder(data_dir)
-    if not (folder / NAME).exists():
-        raise InputError(f"nothing has been recorded in {folder}: give the service's --data-dir")
-    return opened(folder)
+    return opened(recorded_folder(data_dir))
 
 
 @contextmanager
@@ -39,6 +40,7 @@ def progress_bar(label: str, *, show: bool = True) -> Iterator[Callable[[float],
     from rich.console import Console
     from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), disable=not show, redirect_stdout=False) as bar:
+    console = Console(stderr=True)
+    with Progress(console=console, disable=not (show and console.is_terminal), redirect_stdout=False) as bar:
         task = bar.add_task(label, total=1)
         yield lambda done: bar.update(task, completed=done)

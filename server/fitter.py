@@ -58,7 +58,9 @@ class Fitter:
             if job.cancelled or self._closed:
                 break
             self._deadline_s = self._clock() + START_S
-            if data := self._converse(job):
+            if isinstance(data := self._converse(job), str):
+                return data
+            if data:
                 baseline = Baseline.from_bytes(data)
                 job.windows[:1].losses(baseline)  # loads it here, off the event loop
                 return baseline
@@ -67,7 +69,7 @@ class Fitter:
                 return HUNG
         return FAILED
 
-    def _converse(self, job: Fit) -> bytes | None:
+    def _converse(self, job: Fit) -> bytes | str | None:
         command, pipe = [sys.executable, "-P", "-m", worker.__name__], subprocess.PIPE
         with suppress(OSError), subprocess.Popen(command, stdin=pipe, stdout=pipe) as process:
             assert process.stdin
@@ -79,5 +81,5 @@ class Fitter:
             while line := process.stdout.readline().strip():
                 job.progress, self._deadline_s = float(line), self._clock() + STALL_S
             data = process.stdout.read()
-            return None if process.wait() else data
+            return data.decode() if process.wait() == worker.REFUSED else None if process.returncode else data
         return None

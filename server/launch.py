@@ -2,6 +2,7 @@
 
 import errno
 import socket
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from .config import Config
 from .protocol import LARGEST_MESSAGE
 from .service import Service
 from .storage.database import LOCK
+from .storage.recorder import Recorder
+from .web import storage_routes
 from .web.app import create_app
 
 
@@ -26,6 +29,7 @@ class Launch:
     url: str
     server: uvicorn.Server
     listener: socket.socket
+    recorder: Recorder
 
 
 @contextmanager
@@ -44,8 +48,12 @@ def launch(
             stack.enter_context(filelock.FileLock(config.data_dir / LOCK, timeout=0))
         except filelock.Timeout:
             raise InputError(f"another Sealegs is using {config.data_dir}: stop it, or give --data-dir") from None
+        service = Service(config, sources, pace=pace)
+        app = create_app(service, token)
+        app.include_router(storage_routes.router)
         settings = uvicorn.Config(
-            create_app(Service(config, sources, pace=pace), token),
+            app,
+            loop=event_loop(sys.platform),
             ws="websockets-sansio",
             ws_max_size=LARGEST_MESSAGE,
             ws_per_message_deflate=False,
@@ -64,7 +72,12 @@ def launch(
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(config.host, config.host)
         host = f"[{host}]" if ":" in host else host
         url = f"{'https' if config.certificate else 'http'}://{host}:{listener.getsockname()[1]}"
-        yield Launch(url, uvicorn.Server(settings), listener)
+        yield Launch(url, uvicorn.Server(settings), listener, service.recorder)
+
+
+def event_loop(platform: str) -> str:
+    """For uvicorn. Windows's default loop closes the listening socket after one failed accept (cpython#93821)."""
+    return "asyncio:SelectorEventLoop" if platform == "win32" else "auto"
 
 
 def _listen(host: str, port: int) -> socket.socket:

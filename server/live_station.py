@@ -3,7 +3,9 @@
 import asyncio
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Concatenate, ParamSpec
 
 from sealegs.detector.windows import NO_WINDOWS, Windows, assess
@@ -19,6 +21,8 @@ from .station.events import Complaint, Event, Fit, Modelled, Noted, Recall, Samp
 from .station.feed import Sender
 from .station.run import Cut
 from .station.station import Station
+from .storage.archive import susceptibility
+from .storage.database import Unusable
 from .storage.recorder import Recorder
 from .tasks import Tasks
 
@@ -130,7 +134,7 @@ class LiveStation:
                 case Fit():
                     self._commons.tasks.start(self.id, self._fit(event))
                 case Recall(participant):
-                    self.station.recall(self._commons.recorder.susceptibility(participant))
+                    self._commons.tasks.start(self.id, self._recall(participant))
                 case Turnover():
                     self.recent = Recent()
                 case Stamped():
@@ -164,6 +168,11 @@ class LiveStation:
             # Names, marks and ratings are the participant's, and could not be erased from a log.
             if event.entry.kind in ("alert", "calibration", "fault"):
                 log.info("Station %s: %s", self.id, event.entry.text)
+
+    async def _recall(self, participant: str | None) -> None:
+        with suppress(Unusable):
+            known = await self._commons.recorder.run(partial(susceptibility, participant=participant))
+            self.station.recall(participant, known)
 
     async def _fit(self, job: Fit) -> None:
         result = await self._commons.fitter.fit(job)

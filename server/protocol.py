@@ -127,6 +127,7 @@ class Wearer(_Sent):
     participant: Name | None = Field(None, description="A name or code.")
     posture: Posture | None = Field(None, description="A seated wearer's sway does not steer by default.")
     resume: bool = Field(False, description="Continue the stay if it has this name, or if there is no name here.")
+    simulated: bool = Field(False, description="Whether this client's samples are of a simulation, not a person.")
 
 
 class Samples(_Sent):

@@ -4,14 +4,17 @@ import asyncio
 import gc
 import logging
 import sqlite3
+import sys
 import time
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
 from functools import partial
-from typing import Any
+from importlib.util import find_spec
+from typing import Any, TypeVar
 
 from sealegs.detector.evidence import HIGHEST_SCORE
 from sealegs.detector.types import InputError
+from sealegs.drivers.extras import needs_extra
 from sealegs.drivers.source import Source
 
 from . import sources as joining
@@ -21,22 +24,25 @@ from .config import Config
 from .fitter import Fitter
 from .live_station import Commons, LiveStation
 from .settings import Settings
-from .station.checkpoints import Saved, restore
+from .station.checkpoints import restore
 from .station.events import Checkpoint
 from .station.station import Station
 from .storage import archive, erasure, resuming
+from .storage.database import Unusable
 from .storage.erasure import Erasure
 from .storage.recorder import Recorder
 from .storage.saved_stations import SavedStations
 from .storage.splitting import settle_assumed
-from .storage.statements import Row
 from .tasks import Tasks
+from .visits import store
 from .visits.guide import Visits
 
 TICK_S = 0.25
 FLUSH_S = 0.6  # a killed process loses no more than this and one write
-MOST_STATIONS = 500
+MOST_STATIONS = 200 if sys.platform == "win32" else 500  # its event loop holds 512 sockets
 log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
 
 
 class Service:
@@ -54,9 +60,12 @@ class Service:
         self.recorder = Recorder(config.data_dir)
         self._commons = Commons(self.recorder, self.fitter, self.tasks)
         self.visits = Visits(self.stations, self.recorder, self.tasks)
-        stored = map(Alarm.model_validate_json, resuming.alarms(self.recorder.reader))
-        self.alarms = Alarms(stored, self._keep_alarm, self._clock())
-        self._checkpoints = {name: self._load(name) for name in resuming.saved_stations(self.recorder.reader)}
+        stored = self._read("The open alarms", lambda db: list(map(Alarm.model_validate_json, resuming.alarms(db))))
+        self.alarms = Alarms(stored or [], self._keep_alarm, self._clock())
+        self._checkpoints = {
+            name: self._read(f"The stay at station {name}", partial(resuming.load, station=name))
+            for name in self._read("The stays", resuming.saved_stations) or []
+        }
         for name in dict.fromkeys([*config.stations, *self._saved.added]):
             self._open(name, sources.get(name, ()))
 
@@ -97,6 +106,7 @@ class Service:
             raise InputError(
                 f"threshold: scores stop at {HIGHEST_SCORE:g}, so it never alerts. For that, set mode to observe"
             )
+        _check_model(settings)
         start = self._starting_settings(live.id).model_dump()
         edits = {
             name: value for name, value in settings.model_dump(exclude={"sensitivity"}).items() if value != start[name]
@@ -159,7 +169,7 @@ class Service:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Read the sources and keep time, until the block ends."""
-        await self._resume()
+        self._resume()
         gc.freeze()  # or each full collection would pause every station to walk the imported modules
         for live in self.stations.values():
             for source in (source for source in live.sources if source.signal):
@@ -167,11 +177,8 @@ class Service:
         self.tasks.repeat("Keeping time", TICK_S / self._pace, self._tick)
         self.tasks.repeat("Watching the load", 0, self._commons.load.probe)
         self.tasks.repeat("Recording", FLUSH_S, self._flush)
-        self.tasks.repeat("Erasing", FLUSH_S / 2, self._answer_requests)
         if days := self.config.keep_days:
-            self.tasks.repeat(
-                "Removing old recordings", 3600, partial(self.recorder.run, partial(erasure.expire, days=days))
-            )
+            self.tasks.repeat("Removing old recordings", 3600, partial(self._expire, days))
         try:
             yield
         finally:
@@ -186,21 +193,22 @@ class Service:
         return time.perf_counter() * self._pace
 
     def _keep_alarm(self, id: str, alarm: Alarm | None) -> None:
-        self.recorder.new.append(Row("alarms", id, alarm.model_dump_json() if alarm else None))
+        self.recorder.new.append(resuming.keep_alarm(id, alarm.model_dump_json() if alarm else None))
 
     def _starting_settings(self, name: str) -> Settings:
         configured = self.config.stations.get(name)
         return configured.settings if configured else Settings.model_validate({})
 
-    def _load(self, name: str) -> Saved | None:
+    def _read(self, what: str, query: Callable[[sqlite3.Connection], Result]) -> Result | None:
         try:
-            return resuming.load(self.recorder.reader, name)
-        except (ValueError, KeyError, sqlite3.Error) as error:
-            log.warning("The stay at station %s cannot go on: %s", name, error)
+            return self.recorder.read(query)
+        except (ValueError, KeyError) as error:
+            log.warning("%s cannot be taken up again: %s", what, error)
             return None
 
     def _open(self, name: str, sources: Sequence[Source]) -> None:
-        settings = self._starting_settings(name).changed(self._saved.settings.get(name, {}))
+        settings = self._saved.apply(name, self._starting_settings(name))
+        _check_model(settings)
         saved, pace = self._checkpoints.get(name), self._pace
         now_s = saved.clock_s(time.time()) if saved else 0.0
         offset_s, devices = now_s - self._clock(), [source.signal for source in sources if source.signal]
@@ -212,8 +220,8 @@ class Service:
         if name in self.config.stations and self.config.stations[name].lsl_outlet:
             joining.publish_on_lsl(self.stations[name])
 
-    async def _resume(self) -> None:
-        await self.visits.resume()
+    def _resume(self) -> None:
+        self.visits.resume(self._read("The open visits", store.load_all) or [])
         for name, live in self.stations.items():
             if saved := self._checkpoints.pop(name, None):
                 try:
@@ -222,8 +230,7 @@ class Service:
                     log.warning("The stay at station %s cannot go on: %r", name, error)
         self._checkpoints.clear()
         going_on = [mention for live in self.stations.values() for mention in live.station.mentions]
-        closing = partial(resuming.close_the_rest, stations=list(self.stations), recordings=going_on)
-        self.tasks.start("Closing recordings", self.recorder.run(closing))
+        self.recorder.new.extend(resuming.close_the_rest(list(self.stations), going_on))
 
     async def _tick(self) -> None:
         self.fitter.tick()
@@ -237,16 +244,25 @@ class Service:
     async def _flush(self) -> None:
         for live in self.stations.values():
             self.tasks.call(live.id, live.checkpoint)
-        self.recorder.flush()
+        with suppress(Unusable):  # which the recorder has told of
+            for key, wanted in (await self.recorder.run(erasure.take_requests)).items():
+                try:
+                    answer = partial(erasure.answer, key=key, erased=await self.erase(wanted))
+                except InputError as error:
+                    answer = partial(erasure.answer, key=key, refusal=str(error))
+                await self.recorder.run(answer)
         if self.recorder.error:
             await asyncio.sleep(2)
 
-    async def _answer_requests(self) -> None:
-        if self.recorder.error or not erasure.has_requests(self.recorder.reader):
-            return
-        for key, wanted in (await self.recorder.run(erasure.take_requests)).items():
-            try:
-                answer = partial(erasure.answer, key=key, erased=await self.erase(wanted))
-            except InputError as error:
-                answer = partial(erasure.answer, key=key, refusal=str(error))
-            await self.recorder.run(answer)
+    async def _expire(self, days: float) -> None:
+        try:
+            await self.recorder.run(partial(erasure.expire, days=days))
+        except InputError as error:
+            log.error("Removing old recordings failed: %s", error)
+
+
+def _check_model(settings: Settings) -> None:
+    # Now, and not as a fit that fails after every calibration.
+    with needs_extra("torch"):
+        if settings.model == "paper" and not find_spec("torch"):
+            raise ImportError(name="torch")

@@ -11,8 +11,10 @@ import numpy as np
 import safetensors.numpy
 
 from sealegs.detector.fitting import fit
-from sealegs.detector.types import SwaySignal
+from sealegs.detector.types import InputError, SwaySignal
 from sealegs.detector.windows import Windows
+
+REFUSED = 2  # the exit status when the answer is a cause, in place of a baseline
 
 
 def encode_job(windows: Windows, sway: SwaySignal) -> bytes:
@@ -37,7 +39,11 @@ def main() -> None:
         except OSError:
             os._exit(1)
 
-    send(b"\n" + fit(windows, sway, "paper", progress=lambda done: send(b"%f\n" % done)).to_bytes())
+    try:
+        send(b"\n" + fit(windows, sway, "paper", progress=lambda done: send(b"%f\n" % done)).to_bytes())
+    except InputError as error:
+        send(f"\n{error}.".encode())
+        sys.exit(REFUSED)
 
 
 if __name__ == "__main__":

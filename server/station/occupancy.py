@@ -14,6 +14,7 @@ from sealegs.server.settings import Settings
 from .absence import LONGEST_S
 from .body import Moment
 from .events import Event, Split, Turnover
+from .feed import DEVICE, Sender
 from .log import Page, new_page
 from .stay import Attendance, Stay
 
@@ -38,7 +39,8 @@ class Occupancy:
     """
 
     def __init__(self, station: str, settings: Settings, out: list[Event], *, simulated: bool, epoch_s: float) -> None:
-        self.settings, self.simulated, self.epoch_s = settings, simulated, epoch_s
+        self.settings, self.epoch_s = settings, epoch_s
+        self._simulators = {DEVICE} if simulated else set()
         self.stay: Stay | None = None
         self.lapsed: Stay | None = None
         self.expected: str | None = None
@@ -51,6 +53,17 @@ class Occupancy:
     def participant(self) -> str | None:
         """The wearer's name, or while vacant the next one's."""
         return self.stay.participant if self.stay else self.hosting.guest if self.hosting else self.expected
+
+    @property
+    def simulated(self) -> bool:
+        """Whether a simulation is sending."""
+        return bool(self._simulators)
+
+    def simulate(self, sender: Sender, simulated: bool) -> None:
+        """Take a sender's word on whether it is a simulation. A recording with any of one in it is called so."""
+        (self._simulators.add if simulated else self._simulators.discard)(sender)
+        if simulated and self.stay and (self.stay.present or not self.stay.attendance.came):
+            self.stay.log.describe(simulated=True)
 
     def begin(self, now_s: float, *, at_s: float | None = None, casual: bool = False, kept: bool = True) -> Stay:
         """End any stay, and start one for whoever is expected. It waits for them, unless they came `at_s`."""
@@ -74,6 +87,8 @@ class Occupancy:
     def arrive(self, at_s: float, size: float | None, now_s: float) -> Stay:
         """Someone came `at_s`, with this weight or head height if it is known."""
         stay = self.stay
+        if stay and self.simulated and not stay.log.page.about.simulated:  # no person comes back as a simulation
+            stay = None
         if stay and not stay.attendance.came:
             stay.attendance.came = True
             stay.log.restart(self._page(at_s))

@@ -56,7 +56,7 @@ def state_of(
     if feed and feed.useless:
         return "idle", feed.useless
     if track.refusal:
-        return "fault", f"{track.refusal} Trying again."
+        return "fault", track.refusal
     if track.calibration:
         return "calibrating", track.calibration.pause if stay.present else outside or "Waiting for the wearer"
     if not track.monitor and track.cancelled:

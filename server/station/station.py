@@ -132,6 +132,7 @@ class Station:
     def leave(self, now_s: float, sender: Sender) -> None:
         """A client has gone, and its labels and word on the headset go with it."""
         self.labels.release(sender)
+        self.occupancy.simulate(sender, False)
         self.lookout.forget(sender, now_s)
 
     @_told
@@ -139,6 +140,7 @@ class Station:
         """Take the news of a new person, or of a game that has started."""
         if sender:
             self.feeds.settle(sender)
+            self.occupancy.simulate(sender, wearer.simulated)
         if self.occupancy.announce(wearer, now_s):
             self.lookout.start_afresh(now_s)
 
@@ -254,9 +256,9 @@ class Station:
         self.occupancy.end()
         return self.drain()
 
-    def recall(self, known: tuple[float, float] | None) -> None:
+    def recall(self, participant: str | None, known: tuple[float, float] | None) -> None:
         """Take the answer to a `Recall`."""
-        if self.stay:
+        if self.stay and self.stay.participant == participant:
             self.stay.steering.recall(known)
 
     def tick(self, now_s: float) -> list[Event]:

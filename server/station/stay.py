@@ -238,7 +238,8 @@ class Stay:
             self.steering.move(part.rows, now_s)
         elif part.signal == self.signal:  # which is of no use as sway just now
             self.run = None
-            self.track.stop()
+            if self.track.calibrating:
+                self.track.stop()
         elif part.signal not in COLUMNS:
             self.vitals.take(part.signal, part.rows, calibrating=bool(self.track.calibration))
         self.log.samples(part, self.steering.ride(now_s) if part.signal in SENSORS else None)

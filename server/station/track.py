@@ -35,7 +35,7 @@ class Track:
         asked: Whether the calibration under way was asked for.
         cancelled: Whether the last one was cancelled, after which none starts by itself.
         started_s, fed_s: When it started, and when windows last came.
-        refusal: Why the last calibration failed. Gathering goes on behind it.
+        refusal: Why the last calibration failed. If its sway was at fault, gathering goes on behind it.
     """
 
     def __init__(self, sensor: Sensor, log: Log, out: list[Event], bodies: list[Body] | None = None) -> None:
@@ -115,7 +115,9 @@ class Track:
         """Take the job's result, or why there is none."""
         self.job = None
         if isinstance(baseline, str):
-            self._refuse(baseline, settings, now_s)
+            self.stop()  # and for good: it would only fail again
+            self.refusal, self.cancelled = f"{baseline} Calibrate to try again.", True
+            self._log.note(now_s, "calibration", baseline)
             return
         self.asked, self._for.model = False, self._log.model(baseline, now_s)
         self.monitors[self._for.model] = Monitor(baseline, threshold=settings.threshold, expires=False)
@@ -141,6 +143,6 @@ class Track:
 
     def _refuse(self, refusal: str, settings: Settings, now_s: float) -> None:
         self.calibration = Calibration(self.sensor.signal, getattr(settings, self.sensor.setting))
-        self.refusal = refusal
+        self.refusal = f"{refusal} Trying again."
         self._backlog.clear()
         self._log.note(now_s, "calibration", refusal)

@@ -1,8 +1,9 @@
 """Opening the SQLite file."""
 
+import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from sealegs.detector.types import InputError
@@ -11,6 +12,33 @@ from .schema import VERSION, migrate
 
 NAME = "sealegs.db"
 LOCK = "service.lock"  # a running service holds it
+
+_WAYS_ON = {
+    sqlite3.SQLITE_CORRUPT: "`sealegs sessions backup FOLDER` copies all that is whole into a folder to use instead",
+    sqlite3.SQLITE_NOTADB: "restore it from a backup, or move it away to start afresh",
+    sqlite3.SQLITE_FULL: "make room on the disk",
+    sqlite3.SQLITE_READONLY: "make it writable",
+    sqlite3.SQLITE_BUSY: "close the other program that has it open",
+}
+
+
+def explain(folder: Path, error: sqlite3.Error) -> str:
+    """One line that names the file and the way on."""
+    way_on = _WAYS_ON.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "check the disk, and who may write there")
+    return f"cannot use {folder / NAME} ({error}): {way_on}"
+
+
+@contextmanager
+def explained(folder: Path) -> Iterator[None]:
+    """Turn the database's errors into an `Unusable`."""
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        raise Unusable(explain(folder, error)) from None
+
+
+class Unusable(InputError):
+    """The database is damaged, full or read-only."""
 
 
 def connect(folder: Path) -> sqlite3.Connection:
@@ -22,25 +50,33 @@ def connect(folder: Path) -> sqlite3.Connection:
     path = folder / NAME
     if not path.exists():
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.touch(mode=0o600)  # SQLite gives its side files the same mode
-    database = sqlite3.connect(path, timeout=30, check_same_thread=False)
-    try:
-        version = database.execute("PRAGMA user_version").fetchone()[0]
-        if version > VERSION:
-            raise InputError(f"a newer Sealegs wrote {path} (format {version}; this one reads {VERSION}): upgrade")
-        if version < VERSION:
-            migrate(database)
-        # NORMAL in WAL mode survives a killed process, and does not wait for the disk on each commit.
-        database.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
-    except (sqlite3.DatabaseError, InputError) as error:
-        database.close()
-        raise error if isinstance(error, InputError) else InputError(f"cannot open {path}: {error}") from None
+        path.touch(mode=0o600)
+    for side_file in folder.glob(f"{NAME}-*"):
+        with suppress(OSError):  # SQLite gives them the database's mode, which may since have been made writable
+            shutil.copymode(path, side_file)
+    with explained(folder):
+        database = sqlite3.connect(path, timeout=30, check_same_thread=False)
+        try:
+            version = database.execute("PRAGMA user_version").fetchone()[0]
+            if version > VERSION:
+                raise InputError(f"a newer Sealegs wrote {path} (format {version}; this one reads {VERSION}): upgrade")
+            if version < VERSION:
+                migrate(database)
+            # NORMAL in WAL mode survives a killed process, and does not wait for the disk on each commit.
+            database.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+        except BaseException:
+            database.close()
+            raise
     database.row_factory = sqlite3.Row
     return database
 
 
 @contextmanager
 def opened(folder: Path) -> Iterator[sqlite3.Connection]:
-    """A connection that commits and closes at the end of the block."""
-    with closing(connect(folder)) as database, database:
+    """A connection that commits and closes at the end of the block.
+
+    Raises:
+        InputError: The database cannot be used.
+    """
+    with explained(folder), closing(connect(folder)) as database, database:
         yield database

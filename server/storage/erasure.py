@@ -10,7 +10,6 @@ from sealegs.detector.types import InputError
 from .archive import NotFound
 
 PATIENCE_S = 10.0  # for a running service to take up a request
-_WAITING = "SELECT key, participant, session FROM erasures WHERE coalesce(participant, session) NOTNULL"
 
 
 class Erasure(NamedTuple):
@@ -69,14 +68,10 @@ def request(database: sqlite3.Connection, erasure: Erasure) -> int:
             database.execute("DELETE FROM erasures WHERE key = ?", (key,))
 
 
-def has_requests(database: sqlite3.Connection) -> bool:
-    """Whether any wait."""
-    return bool(database.execute(_WAITING).fetchall())
-
-
 def take_requests(database: sqlite3.Connection) -> dict[int, Erasure]:
     """Those that wait, by key. Their names leave the table, so that erasing scrubs those too."""
-    requests = {key: Erasure(*erasure) for key, *erasure in database.execute(_WAITING)}
+    query = "SELECT key, participant, session FROM erasures WHERE coalesce(participant, session) NOTNULL"
+    requests = {key: Erasure(*erasure) for key, *erasure in database.execute(query)}
     for key in requests:
         database.execute("UPDATE erasures SET participant = NULL, session = NULL WHERE key = ?", (key,))
     return requests

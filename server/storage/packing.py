@@ -1,5 +1,6 @@
 """How arrays are packed into the database."""
 
+import sqlite3
 import zlib
 
 import numpy as np
@@ -14,6 +15,15 @@ def pack(rows: Array) -> bytes:
 
 
 def unpack(data: bytes, width: int) -> Array:
-    """What `pack` was given."""
-    planes = np.frombuffer(zlib.decompress(data), np.uint8).reshape(8, -1)
-    return planes.T.copy().view("<f8").reshape(width, -1).T
+    """What `pack` was given.
+
+    Raises:
+        sqlite3.DatabaseError: It has been damaged.
+    """
+    try:
+        planes = np.frombuffer(zlib.decompress(data), np.uint8).reshape(8, -1)
+        return planes.T.copy().view("<f8").reshape(width, -1).T
+    except (zlib.error, ValueError, TypeError):
+        error = sqlite3.DatabaseError("part of a recording is damaged")
+        error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+        raise error from None

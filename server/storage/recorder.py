@@ -4,94 +4,126 @@ import asyncio
 import logging
 import sqlite3
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
+from sealegs.detector.types import InputError
 from sealegs.server.station.events import Kept
 
-from .archive import susceptibility
-from .database import connect
+from . import spill
+from .database import connect, explain, explained
+from .schema import VERSION
 from .splitting import split
 from .statements import ABOUT, SPLIT, Row, Statement, statements
 
 WAITING_BYTES = 64 * 2**20  # kept in memory while the disk refuses them
+_OWN_FAULTS = (sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_MISMATCH, sqlite3.SQLITE_TOOBIG)
 log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 
 
 class Recorder:
-    """Call `flush` a few times a second.
+    """Holds the one connection that writes. Call `run` a few times a second.
 
     Attributes:
-        new: The events since the last flush. Append to it.
+        new: The events that have yet to be handed over. Append to it.
         error: Why writing fails, until it works again.
-        reader: For quick queries on the caller's thread. In WAL mode, they wait for no writer.
+        lost: Whether anything has been given up.
     """
 
     def __init__(self, folder: Path) -> None:
         self.new: list[Kept | Row] = []
         self.error: str | None = None
-        self._database, self.reader = connect(folder), connect(folder)
+        self.lost = False
+        self._folder, self._database = folder, connect(folder)
         self._thread = ThreadPoolExecutor(1, "recorder")
-        self._waiting: list[Statement] = []
+        self._spills: list[Path] = []
+        self._waiting: list[Statement] = [(f"PRAGMA user_version = {VERSION}", ())]  # shows now if it cannot write
         self._waiting_bytes = 0
-        self._writing: Future[None] | None = None
+        for path in spill.find(folder):
+            try:
+                self._waiting += spill.load(path)
+                self._spills.append(path)
+            except (ValueError, KeyError, TypeError):
+                log.warning("%s is damaged, and was not taken in: delete it", path)
+        self._write([])
 
-    def susceptibility(self, name: str | None) -> tuple[float, float] | None:
-        """What a participant's earlier reports showed."""
-        with suppress(sqlite3.Error):
-            return susceptibility(self.reader, name)
-        return None
+    def read(self, query: Callable[[sqlite3.Connection], Result]) -> Result:
+        """Wait for a query. It blocks, so it is for start-up."""
+        with explained(self._folder):
+            return self._thread.submit(lambda: query(self._database)).result()
 
-    def flush(self, *, even_if_busy: bool = False) -> None:
+    def flush(self) -> None:
         """Hand what is new to the thread."""
-        if self._writing and not self._writing.done() and not even_if_busy:
-            return
-        if self.new or self.error:
-            self._writing = self._thread.submit(self._write, self.new.copy())
-            self._writing.add_done_callback(Future.result)  # which logs a failure
-            self.new.clear()
+        self._thread.submit(self._write, self.new.copy()).add_done_callback(lambda done: done.result())  # to be logged
+        self.new.clear()
 
     async def run(self, change: Callable[[sqlite3.Connection], Result]) -> Result:
-        """Make a change to the database, after everything that has happened so far."""
+        """Read or change the database, after everything that has happened so far."""
 
         def commit() -> Result:
-            with self._database:
+            with explained(self._folder), self._database:
                 return change(self._database)
 
-        self.flush(even_if_busy=True)
+        self.flush()
         return await asyncio.wrap_future(self._thread.submit(commit))
 
     def close(self) -> None:
-        """Write what is left."""
-        self.flush(even_if_busy=True)
+        """Write what is left: if need be, to a file that the next start takes in."""
+        self.flush()
         self._thread.shutdown()
-        self.reader.close()
         self._database.close()
+        if not any(values for _, values in self._waiting):
+            return
+        if path := spill.save(self._folder, self._waiting):
+            log.warning("What could not be recorded is in %s, and will be taken in at the next start.", path)
+            self._drop_spills()
+        else:
+            self.lost = True
 
     def _write(self, events: list[Kept | Row]) -> None:
         for statement in statements(events):
             self._waiting_bytes += 300 + sum(len(value) for value in statement[1] if isinstance(value, bytes | str))
             if self._waiting_bytes < WAITING_BYTES or not self.error or statement[0] in (ABOUT, SPLIT):
                 self._waiting.append(statement)
+            else:
+                self.lost = True
+        if not self._waiting:
+            return
         try:
+            if self.error:  # a file that was opened read-only stays so
+                self._database.close()
+                self._database = connect(self._folder)
             with self._database:
                 for statement in self._waiting:
                     self._execute(*statement)
-        except sqlite3.Error as error:
+        except (sqlite3.Error, InputError, OSError) as error:
+            cause = explain(self._folder, error) if isinstance(error, sqlite3.Error) else str(error)
             if not self.error:
-                log.error("Recording is failing: %s. Detection goes on.", error)
+                log.error("Recording is failing, though detection goes on: %s", cause)
             fate = "Data is being lost" if self._waiting_bytes >= WAITING_BYTES else "Data is waiting in memory"
-            self.error = f"Recording is failing: {error}. {fate}."
+            self.error = f"Recording is failing: {cause}. {fate}."
         else:
+            if self.error:
+                log.info("Recording works again.")
             self._waiting.clear()
             self._waiting_bytes, self.error = 0, None
+            self._drop_spills()
 
     def _execute(self, sql: str, values: tuple[Any, ...]) -> None:
-        if sql == SPLIT:
-            split(self._database, *values)
-        else:
-            self._database.execute(sql, values)
+        try:
+            if sql == SPLIT:
+                split(self._database, *values)
+            else:
+                self._database.execute(sql, values)
+        except (sqlite3.Error, ValueError, OverflowError) as error:
+            # One that fails for a reason of its own would fail for ever, and hold up all that is behind it.
+            if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF not in _OWN_FAULTS:
+                raise
+            log.error("One record could not be stored, and was left out: %s", error)
+
+    def _drop_spills(self) -> None:
+        while self._spills:
+            self._spills.pop().unlink(missing_ok=True)

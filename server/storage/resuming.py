@@ -10,6 +10,7 @@ from sealegs.detector.types import Signal
 from sealegs.server.station.checkpoints import Saved
 
 from .archive import NotFound, Recording
+from .statements import Row
 
 
 def saved_stations(database: sqlite3.Connection) -> list[str]:
@@ -38,10 +39,17 @@ def load(database: sqlite3.Connection, station: str) -> Saved:
     return Saved(json.loads(state), baselines, newest_s)
 
 
-def close_the_rest(database: sqlite3.Connection, stations: list[str], recordings: list[str]) -> None:
+def close_the_rest(stations: list[str], recordings: list[str]) -> list[Row]:
     """Mark open recordings other than these as cut off, and drop the checkpoints of other stations."""
     others = "NOT IN (SELECT value FROM json_each(?))"
-    database.execute(
-        f"UPDATE sessions SET ending = 'cut_off' WHERE ending ISNULL AND id {others}", (json.dumps(recordings),)
-    )
-    database.execute(f"DELETE FROM checkpoints WHERE station {others}", (json.dumps(stations),))
+    return [
+        Row(f"UPDATE sessions SET ending = 'cut_off' WHERE ending ISNULL AND id {others}", (json.dumps(recordings),)),
+        Row(f"DELETE FROM checkpoints WHERE station {others}", (json.dumps(stations),)),
+    ]
+
+
+def keep_alarm(id: str, record: str | None) -> Row:
+    """Store an alarm as JSON, or with None drop it."""
+    if record is None:
+        return Row("DELETE FROM alarms WHERE id = ?", (id,))
+    return Row("INSERT INTO alarms VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET record = excluded.record", (id, record))

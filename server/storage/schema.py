@@ -1,7 +1,6 @@
 """The database's tables. A new file goes through the same steps as an old one."""
 
 import sqlite3
-import zlib
 from contextlib import suppress
 
 import numpy as np
@@ -80,7 +79,7 @@ def _note_easing(database: sqlite3.Connection) -> None:
     # Format 1 has the time slowed only in its scores, whose 8th and 12th columns are speed and station time.
     for (key,) in database.execute("SELECT key FROM sessions WHERE lowest_speed < ?", (SLOWED,)).fetchall():
         query = "SELECT data, width FROM chunks WHERE session = ? AND series = 'scores' ORDER BY rowid"
-        with suppress(zlib.error, ValueError):  # one damaged recording must not lock the others away
+        with suppress(sqlite3.DatabaseError, ValueError):  # one damaged recording must not lock the others away
             speed, station_s = np.concatenate([unpack(*row)[:, [7, 11]] for row in database.execute(query, (key,))]).T
             changes = np.flatnonzero(np.diff(speed < SLOWED, prepend=False))
             entries = ((key, float(station_s[place]), bool(speed[place] < SLOWED)) for place in changes)

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,11 +27,10 @@ _CHECKPOINT = """INSERT INTO checkpoints VALUES (?, ?, ?)
 
 
 class Row(NamedTuple):
-    """A record as JSON, to keep under an id; or None, to drop it."""
+    """A statement that is ready, to be run in its turn among the events."""
 
-    table: Literal["alarms"]
-    id: str
-    record: str | None
+    sql: str
+    values: tuple[object, ...]
 
 
 def statements(events: Iterable[Kept | Row]) -> Iterator[Statement]:
@@ -91,13 +90,8 @@ def _single(event: Noted | Modelled | About | Split | Checkpoint | Row) -> Itera
                 SPLIT,
                 (event.recording, event.new.id, event.from_s, json.dumps(event.own_s), event.origin_s, event.rode),
             )
-        case Row(table, id, None):
-            yield f"DELETE FROM {table} WHERE id = ?", (id,)
-        case Row(table, id, record):
-            yield (
-                f"INSERT INTO {table} VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET record = excluded.record",
-                (id, record),
-            )
+        case Row():
+            yield event
         case Checkpoint(station, None):
             yield "DELETE FROM checkpoints WHERE station = ?", (station,)
         case Checkpoint(station, state, mentions, baselines):

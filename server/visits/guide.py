@@ -2,7 +2,6 @@
 
 import asyncio
 import secrets
-import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -57,9 +56,9 @@ class Visits:
         self.open: dict[str, Visit] = {}
         self.takings: dict[str, Taking] = {}
 
-    async def resume(self) -> None:
+    def resume(self, visits: list[Visit]) -> None:
         """Take up the visits that were open when the service stopped."""
-        for visit in await self._recorder.run(store.load_all):
+        for visit in visits:
             if visit.step != "done":
                 self._adopt(visit, resumed=True)
 
@@ -152,7 +151,7 @@ class Visits:
                         0, round((taking.started_utc - visit.exposure_ended_utc).total_seconds(), 1)
                     )
                 await self._advance(visit, changes, (visit.step, rows))
-            except (InputError, sqlite3.Error) as error:
+            except InputError as error:
                 taking.problem = f"The stance was not kept: {error}."
 
     def _at(self, id: str, *steps: Step) -> Visit:

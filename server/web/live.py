@@ -15,11 +15,13 @@ from sealegs.server.access.pairing import is_paired
 from sealegs.server.live_station import LiveStation
 from sealegs.server.outbox import Outbox
 from sealegs.server.protocol import INCOMING, Error, Headset, Labels, Mark, Report, Samples, Wearer
+from sealegs.server.service import MOST_STATIONS
 from sealegs.server.station.station import Station
 
-from .routes import StationAt
+from .routes import StationAt, TheService
 
 MOST_CLIENTS = 32  # of one station
+MOST_SOCKETS = 2 * MOST_STATIONS
 MESSAGES_A_SECOND, BURST = 20, 200  # other than samples, which wait their turn instead
 ROWS_A_TURN = 100
 
@@ -28,11 +30,14 @@ _NUMBERS = count(1)
 
 
 @router.websocket("/v1/stations/{id}/live")
-async def live(socket: WebSocket, station: StationAt) -> None:
+async def live(socket: WebSocket, station: StationAt, service: TheService) -> None:
     """Send a station's messages to one client, and act on that client's."""
     await socket.accept()
     if len(station.clients) >= MOST_CLIENTS:
         await socket.close(1013, f"a station takes at most {MOST_CLIENTS} clients")
+        return
+    if sum(len(each.clients) for each in service.stations.values()) >= MOST_SOCKETS:
+        await socket.close(1013, f"one service takes at most {MOST_SOCKETS} clients")
         return
     client = _Client(station)
     tasks = [asyncio.create_task(_send(socket, client.outbox))]

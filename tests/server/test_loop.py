@@ -1,13 +1,16 @@
 """The whole loop, through a real server process."""
 
+import os
+import re
 import signal
+import subprocess
 
 import numpy as np
 import psutil
 import pytest
 
 from sealegs.drivers.simulator import serial_lines
-from support import sealegs, shared
+from support import SEALEGS, sealegs, shared
 from support.board import FakeBoard
 from support.signals import head, sway
 
@@ -134,3 +137,33 @@ def test_ctrl_c_ends_it_promptly_with_a_stalled_client_and_leaves_no_worker(serv
 def test_a_port_or_data_folder_in_use_is_named(server, tmp_path):
     assert "is in use" in sealegs("serve", "--port", server.port, "--data-dir", tmp_path, expect=2)
     assert "another Sealegs" in sealegs("serve", "--port", 0, "--data-dir", server.data_dir, expect=2)
+
+
+def test_the_sign_in_link_is_printed_only_to_a_terminal(server, tmp_path):
+    assert "/login" not in server.banner + server.log.read_text()
+    assert "/login" in sealegs("token", "--link")
+    if not psutil.POSIX:
+        pytest.skip("needs a pseudo-terminal")
+    screen, terminal = os.openpty()
+    command = [SEALEGS, "serve", "--port", "0", "--data-dir", tmp_path]
+    with subprocess.Popen(command, stdout=terminal) as process, os.fdopen(screen) as shown:
+        os.close(terminal)
+        lines = shown.readline() + shown.readline()
+        process.kill()
+    assert "/login" in lines
+
+
+def test_a_service_that_falls_behind_says_so_and_recovers(serve):
+    server = serve()
+    process, tenths = psutil.Process(server.process.pid), iter(sway(600, start=60).reshape(-1, 4, 4))
+    with server.client() as client, serve("--data-dir", server.data_dir / "clock").client() as clock:
+        client.play(sway(60))
+        process.suspend()
+        for _ in range(4):  # another service's heartbeats, half a second apart
+            clock.until()
+            client.samples(next(tenths))
+        client.samples(next(tenths))
+        process.resume()
+        assert client.until(state="fault", presence="present")["reason"].startswith("The service is overloaded")
+        assert re.search(r'sealegs_lag_seconds{station="default"} [1-9]', server.http.get("/metrics").text)
+        client.until(lambda status: client.samples(next(tenths)) or status["state"] == "monitoring")

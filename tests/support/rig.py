@@ -47,7 +47,7 @@ class Rig:
             elif isinstance(event, events.Fit):
                 self.jobs.append(event)
             elif isinstance(event, events.Recall):
-                self.station.recall(self.recorder and self.recorder.susceptibility(event.participant))
+                self.station.recall(event.participant, self.recorder and self.susceptibility(event.participant))
             elif isinstance(event, events.Kept) and self.recorder and getattr(event, "recording", True):
                 self.recorder.new.append(event)
             if isinstance(event, events.Noted) and not event.late:
@@ -84,7 +84,7 @@ class Rig:
         self._open(self.station.settings)
         if saved:
             self.deliver(restore(self.station, self.now, saved))
-        self.stored(lambda db: resuming.close_the_rest(db, ["default"], self.station.mentions))
+        self.recorder.new += resuming.close_the_rest(["default"], self.station.mentions)
         return self.status
 
     def send(self, signal, rows, client=None):
@@ -140,6 +140,9 @@ class Rig:
 
     def stored(self, read=archive.summaries):
         return asyncio.run(self.recorder.run(read))
+
+    def susceptibility(self, name):
+        return self.stored(lambda db: archive.susceptibility(db, name))
 
     def recorded(self, session, series=None):
         """A recording's rows."""

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -10,7 +11,10 @@ from contextlib import contextmanager
 
 import httpx
 import numpy as np
+import pytest
 from websockets.sync.client import connect
+
+from sealegs.server.access.tokens import find_token, sign_in_link
 
 from . import SEALEGS
 
@@ -24,7 +28,7 @@ cli.main()
 
 
 class Server:
-    def __init__(self, data_dir, *options, port=0, token=TOKEN, pace=1, **client_options):
+    def __init__(self, data_dir, *options, port=0, token=TOKEN, pace=1, before=None, **client_options):
         self.data_dir, self.log = data_dir, data_dir.parent / f"server-{time.time_ns()}.log"
         command = [SEALEGS] if pace == 1 else [sys.executable, "-c", HURRIED.format(pace)]
         with self.log.open("w") as log:
@@ -34,11 +38,12 @@ class Server:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,
+                preexec_fn=before,
             )
         self.banner = self.process.stdout.readline() + self.process.stdout.readline()
         assert self.banner, self.log.read_text()
-        self.link = re.findall(r"\S+/login\S+", self.banner)[0]
-        self.url = self.link.partition("/login")[0]
+        self.url = re.findall(r"http\S+\d", self.banner)[0]
+        self.link = sign_in_link(self.url, token or find_token())
         self.port = int(self.url.rpartition(":")[2])
         self.headers = {"Authorization": f"Bearer {token}"}
         self.http = httpx.Client(base_url=self.url, headers=self.headers, trust_env=False, timeout=60, **client_options)
@@ -55,9 +60,11 @@ class Server:
             yield Client(socket)
 
     def stop(self):
-        """As Ctrl-C would, where that can be sent to one process."""
-        self.process.terminate()
-        self.process.wait()
+        """Press Ctrl-C, and return the exit status."""
+        if os.name == "nt":
+            pytest.skip("needs to send Ctrl-C to one process")
+        self.process.send_signal(signal.SIGINT)
+        return self.process.wait(10)
 
     def kill(self):
         self.http.close()

@@ -249,7 +249,7 @@ def assumed(recorder):
     rig.do("report", 18)
     assert rig.stand(10, gain=4).assumed
     assert rig.stored()[0].assumed_from_s == pytest.approx(115, abs=0.6)
-    assert recorder.susceptibility("Ada") is None
+    assert rig.susceptibility("Ada") is None
     return rig
 
 
@@ -257,7 +257,7 @@ def test_the_same_name_confirms_an_assumed_wearer(recorder):
     rig = assumed(recorder)
     assert not rig.do("name", "Ada").assumed
     rig.wait(1)
-    assert (rig.stored()[0].assumed_from_s, recorder.susceptibility("Ada") is None) == (None, False)
+    assert (rig.stored()[0].assumed_from_s, rig.susceptibility("Ada") is None) == (None, False)
 
 
 @pytest.mark.parametrize("live", [True, False])
@@ -275,7 +275,7 @@ def test_an_assumed_part_can_be_split_off(recorder, live):
     assert [len(rig.recorded(each.id)) for each in (ada, bo)] == [55 * 40, 20 * 40]
     assert [[entry.value for entry in events_of(rig, each.id, "report")] for each in (ada, bo)] == [[], [18]]
     assert np.isnan(rig.recorded(bo.id, "scores")[:, 3]).all()
-    assert recorder.susceptibility("Ada") is None
+    assert rig.susceptibility("Ada") is None
 
 
 def test_a_mark_or_an_override_at_a_vacant_station_is_nobodys_and_a_rating_is_a_stay_of_its_own(recorder):

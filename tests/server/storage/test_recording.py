@@ -14,6 +14,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from sealegs.detector import InputError
 from sealegs.drivers.source import Batch
 from sealegs.server.storage import archive, database
+from sealegs.server.storage import recorder as storing
 from sealegs.server.storage.erasure import expire
 from sealegs.server.storage.export import write_zip
 from sealegs.server.storage.packing import pack, unpack
@@ -100,13 +101,20 @@ def test_users_text_stays_text_in_a_spreadsheet(recorder, tmp_path):
     assert exported(recorder, tmp_path / "export.zip")["events.csv"][-1]["text"] == "'=1+1"
 
 
-def test_a_full_disk_is_told_detection_goes_on_and_nothing_is_lost_once_there_is_room(recorder, tmp_path):
+def test_a_full_disk_is_told_detection_goes_on_and_nothing_is_lost_once_there_is_room(recorder, tmp_path, monkeypatch):
     rig = Rig("board", recorder)
+    real = storing.connect
+
+    def full(folder):
+        (opened := real(folder)).execute("PRAGMA max_page_count = 1")
+        return opened
+
     stored(recorder, lambda db: db.execute("PRAGMA max_page_count = 1"))
+    monkeypatch.setattr(storing, "connect", full)
     rig.monitored().stand(20, gain=3)
     stored(recorder)
     assert (rig.status.level, "disk is full" in recorder.error) == ("alert", True)
-    stored(recorder, lambda db: db.execute("PRAGMA max_page_count = 1000000"))
+    monkeypatch.setattr(storing, "connect", real)
     assert len(exported(recorder, tmp_path / "export.zip")["sway.csv"]) == 45 * 40
     assert recorder.error is None
 
@@ -146,7 +154,7 @@ def test_a_newer_or_damaged_database_is_refused_and_left_alone(tmp_path):
     with pytest.raises(InputError, match="newer Sealegs"):
         database.connect(tmp_path)
     (tmp_path / database.NAME).write_bytes(b"not a database" * 100)
-    with pytest.raises(InputError, match="cannot open"):
+    with pytest.raises(InputError, match="move it away"):
         database.connect(tmp_path)
 
 

@@ -5,6 +5,8 @@ python run.py test
 python run.py serve --source serial:COM3
 """
 
+from __future__ import annotations  # so that an old Python gets as far as being told so
+
 import hashlib
 import platform
 import re
@@ -19,6 +21,20 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 PINS = ROOT / "constraints.txt"
 
+OLDEST, NEWEST = (3, 11), (3, 14)  # those that every pinned version has wheels for
+
+# Each extra, and what shows in a command line, or in the file behind its --config, that it is needed.
+EXTRAS = {
+    "dev": r"\Atest$",
+    "ssq": r"\A(ssq|content)$",
+    "refit": r"\Arefit$",
+    "torch": r"""^(--|--model=|model *= *["'])?paper\b(?![\w./-])""",
+    "wii": r"""(^|[="'])wii(:|["']|$)""",
+    "lsl": r"""(^|[="'])lsl:|^lsl_outlet *= *true""",
+    "steamvr": r"""(^|[="'])steamvr(["']|$)""",
+}
+WITH_TORCH = {"dev", "ssq", "refit", "torch"}
+
 
 def succeeds(module: str, *arguments: str | Path, python: str | Path = PYTHON, quiet: bool = False) -> bool:
     return not subprocess.run([python, "-m", module, *arguments], cwd=ROOT, capture_output=quiet).returncode
@@ -32,26 +48,47 @@ def install_cpu_torch(python: str | Path = PYTHON) -> None:
         succeeds("uv", "pip", "install", "--python", python, "--no-deps", "--torch-backend", "cpu", pin, python=python)
 
 
-def set_up(target: str) -> None:
-    digest = hashlib.sha256(target.encode() + PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
-    done = VENV / f"installed-{digest[:16]}"
-    if done.exists():
+def extras_for(arguments: list[str]) -> list[str]:
+    text = "\n".join(arguments)
+    if config := re.search(r"^--config[=\n](.*)", text, re.MULTILINE):
+        with suppress(OSError):  # the command will say what is wrong with it
+            text += "\n" + Path(config[1]).read_text("utf-8", "replace")
+    return [name for name, sign in EXTRAS.items() if re.search(sign, text, re.MULTILINE | re.IGNORECASE)]
+
+
+def obstacle(version: tuple[int, int], system: str, machine: str) -> str | None:
+    """Why the install would not resolve, for lack of wheels."""
+    if not OLDEST <= version <= NEWEST:
+        return "Sealegs installs on Python {}.{} to {}.{}, and this is {}.{}.".format(*OLDEST, *NEWEST, *version)
+    if sys.maxsize < 2**32:
+        return "Sealegs needs a 64-bit Python, and this is a 32-bit one."
+    if system == "Darwin" and machine != "arm64":
+        return "On a Mac, Sealegs needs Apple silicon and an arm64 Python: ONNX Runtime has no wheels for Intel."
+    return None
+
+
+def set_up(extras: list[str]) -> None:
+    digest = hashlib.sha256(PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()[:16]
+    done = [VENV / f"installed-{digest}-{name}" for name in ("sealegs", *extras)]
+    if all(path.exists() for path in done):
         return
-    print("Setting up .venv. The first time, this takes a few minutes.", file=sys.stderr, flush=True)
+    target = f".[{','.join(extras)}]" if extras else "."
+    print(f"Installing {target} into .venv. The first time, this takes a few minutes.", file=sys.stderr, flush=True)
     if not (VENV / "pyvenv.cfg").exists() or not succeeds("pip", "--version", quiet=True):
         venv.create(VENV, with_pip=True)
-    if platform.system() == "Linux":
+    if platform.system() == "Linux" and WITH_TORCH.intersection(extras):
         install_cpu_torch()
     if not succeeds("pip", "install", "-q", "-c", PINS, "-e", target):
         sys.exit("Setting up failed; the cause is above.")
-    done.touch()
+    for path in done:
+        path.touch()
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Sealegs needs Python 3.11 or later.")
+    if cause := obstacle(sys.version_info[:2], platform.system(), platform.machine()):
+        sys.exit(cause)
     testing = arguments[:1] == ["test"]
-    set_up(".[dev]" if testing else ".")
+    set_up(extras_for(arguments[:1] if testing else arguments))
     command = [PYTHON, "-m", "pytest", *arguments[1:]] if testing else [PYTHON.with_name("sealegs"), *arguments]
     process = subprocess.Popen(command, cwd=ROOT if testing else None)
     while process.returncode is None:

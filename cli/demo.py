@@ -37,4 +37,5 @@ def demo(
                 link = f"{sign_in_link(service.url, token)}#/station/default"
                 print(f"Watch it at {link}\nCtrl-C stops it.", flush=True)
                 threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()  # some browsers block
-            asyncio.run(narrate(service, token, once=headless))
+            with asyncio.Runner(loop_factory=service.server.config.get_loop_factory()) as runner:
+                runner.run(narrate(service, token, once=headless))

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -58,6 +59,15 @@ def main() -> None:
         sys.exit(130)
     except typer.TyperException as error:
         cause = error.format_message()
+    except MemoryError:
+        files = [argument for argument in sys.argv[1:] if Path(argument).is_file()]
+        cause = f"there is too little memory for {', '.join(files) or 'this'}: close other programs, or use less data"
+    except ModuleNotFoundError as error:
+        from sealegs.drivers.extras import missing
+
+        if error.name != "torch":
+            raise
+        cause = str(missing("torch", "ssq" if sys.argv[1] in ("ssq", "content") else "torch"))
     except (ValueError, OSError) as error:
         from sealegs.detector.types import InputError
 

@@ -1,5 +1,6 @@
 """`sealegs serve` and `sealegs token`."""
 
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -52,10 +53,15 @@ def serve(
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     with launch(loaded, sources, secret) as service, suppress(KeyboardInterrupt):
         print(f"Sealegs is serving on {service.url}. Ctrl-C stops it.")
-        print(f"Open the dashboard within 15 minutes: {sign_in_link(service.url, secret)}", flush=True)
+        if sys.stdout.isatty():  # anywhere else it would end up in a log
+            print(f"Open the dashboard within 15 minutes: {sign_in_link(service.url, secret)}", flush=True)
+        else:
+            print("To open the dashboard, run `sealegs token --link`.", flush=True)
         for note in {each.note for own in sources.values() for each in own if each.note}:
             print(note, flush=True)
         service.server.run([service.listener])
+    if service.recorder.lost:
+        sys.exit(f"sealegs: part of what was recorded is lost. {service.recorder.error or ''}".strip())
 
 
 def token(

@@ -3,13 +3,12 @@ ARG BASE=python:3.11-slim
 
 FROM ${BASE} AS build
 WORKDIR /source
-COPY run.py constraints.txt ./
-RUN python3 -m venv /opt/sealegs && python3 -c "import run; run.install_cpu_torch('/opt/sealegs/bin/python')"
 COPY . .
-# PyTorch's headers and test programs serve only those who compile against it.
-RUN /opt/sealegs/bin/pip install --no-cache-dir -c constraints.txt . \
-    && /opt/sealegs/bin/pip uninstall -y uv pip \
-    && rm -rf /opt/sealegs/lib/*/site-packages/torch/include /opt/sealegs/lib/*/site-packages/torch/test
+# For the paper's model, add --build-arg EXTRAS=[torch].
+ARG EXTRAS=
+RUN python3 -m venv /opt/sealegs \
+    && /opt/sealegs/bin/pip install --no-cache-dir -c constraints.txt ".${EXTRAS}" \
+    && /opt/sealegs/bin/pip uninstall -y pip
 
 FROM ${BASE}
 COPY --from=build /opt/sealegs /opt/sealegs

@@ -8,13 +8,18 @@ from typing import Any
 from sealegs.detector.types import InputError
 
 
+def missing(module: str | None, name: str) -> InputError:
+    """Advice to install the extra that a module comes with."""
+    return InputError(f'{module} is missing: in the Sealegs folder, run pip install -e ".[{name}]"')
+
+
 @contextmanager
 def needs_extra(name: str) -> Iterator[None]:
     """Turn a failed import into advice to install the named extra."""
     try:
         yield
     except ImportError as error:
-        raise InputError(f'{error.name} is missing: in the Sealegs folder, run pip install ".[{name}]"') from None
+        raise missing(error.name, name) from None
 
 
 def extra(module: str, name: str) -> Any:

@@ -1,11 +1,25 @@
+import asyncio
 import os
+import runpy
 import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 
+import pytest
+import uvicorn
+
+from sealegs.cli.main import main
+from sealegs.server.launch import event_loop
 from support import ROOT
+from support.signals import save, sway
 
+# As if PyTorch were not installed.
+BLOCK = (
+    "from importlib.machinery import PathFinder as P; find = P.find_spec; "
+    "P.find_spec = lambda name, *rest: None if name == 'torch' else find(name, *rest)"
+)
 FOLDERS = ["assessment", "cli", "detector", "drivers", "server"]
 
 
@@ -21,10 +35,79 @@ def test_the_wheel_holds_all_the_source_and_runs_the_demo_outside_the_checkout(t
         assert {name for name in wheel.namelist() if name.startswith("sealegs/")} == expected
         wheel.extractall(site)
 
-    script = "import sealegs.cli.main as cli; print(cli.__file__); cli.main()"
+    script = f"import sys; {BLOCK}; import sealegs.cli.main as cli; print(cli.__file__); cli.main()"
     command = [sys.executable, "-c", script, "demo", "--headless"]
     output = subprocess.check_output(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}, text=True)
     assert output.startswith(str(site))
     words = ("simulated", "calibrating", "Alert", "Slowed", "Question", "Fine", "High rating", "Recovered")
     places = [output.index(word) for word in words]
     assert places == sorted(places)
+
+
+@pytest.fixture(scope="module")
+def launcher():
+    return runpy.run_path(ROOT / "run.py")
+
+
+@pytest.mark.parametrize(
+    ("command", "extras"),
+    [
+        ("demo", []),
+        ("replay --baseline paper.csv wii.csv", []),
+        ("replay --model paper --baseline a.csv b.csv", ["torch"]),
+        ("study --paper", ["torch"]),
+        ("ssq train", ["ssq"]),
+        ("questionnaire ssq sheet.csv", []),
+        ("serve --source=wii", ["wii"]),
+        ("relay ws://x --source steamvr", ["steamvr"]),
+        ("serve --config venue.toml", ["torch", "lsl"]),
+    ],
+)
+def test_the_launcher_installs_an_extra_when_a_command_needs_it(launcher, command, extras, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "venue.toml").write_text('[stations.a]\nmodel = "paper"\nphysiology = { ecg = "lsl:Polar" }\n')
+    assert launcher["extras_for"](command.split()) == extras
+
+
+def test_the_launcher_says_what_will_not_resolve(launcher):
+    cases = [((3, 10), "Windows", "AMD64"), ((3, 15), "Linux", "x86_64"), ((3, 12), "Darwin", "x86_64")]
+    assert all(launcher["obstacle"](*case) for case in cases)
+    assert launcher["obstacle"]((3, 14), "Windows", "AMD64") is None
+
+
+def without_pytorch(*arguments):
+    script = f"import sys; {BLOCK}; import sealegs.cli.main as cli; cli.main()"
+    return subprocess.run([sys.executable, "-c", script, *map(str, arguments)], capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    ("command", "extra"),
+    [
+        ("serve --model paper --port 0", "torch"),
+        ("replay --model paper --baseline {0} {0}", "torch"),
+        ("content {0}", "ssq"),
+    ],
+)
+def test_without_pytorch_one_line_names_the_extra(command, extra, tmp_path):
+    done = without_pytorch(*command.format(save(tmp_path / "sway.csv", sway(60))).split())
+    assert (done.returncode, len(done.stderr.splitlines()), f"[{extra}]" in done.stderr) == (2, 1, True)
+
+
+def test_the_study_runs_without_pytorch(tmp_path):
+    assert without_pytorch("study", "--example", "--out", tmp_path).returncode == 0
+
+
+def test_too_little_memory_is_one_line_that_names_the_file(tmp_path, monkeypatch, capsys):
+    def exhaust(*_):
+        raise MemoryError
+
+    monkeypatch.setattr("sealegs.assessment.posturography.stretches", exhaust)
+    monkeypatch.setattr(sys, "argv", ["sealegs", "sway", str(save(tmp_path / "long.csv", sway(1)))])
+    with pytest.raises(SystemExit, match="2"):
+        main()
+    assert "too little memory for " + sys.argv[2] in capsys.readouterr().err
+
+
+def test_on_windows_the_service_uses_a_loop_that_outlives_a_failed_accept():
+    with closing(uvicorn.Config(None, loop=event_loop("win32")).get_loop_factory()()) as loop:
+        assert isinstance(loop, asyncio.SelectorEventLoop)

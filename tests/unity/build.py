@@ -23,7 +23,7 @@ class Project:
 
 
 OLD = Project({XRI: "2.6.5"}, ("ENABLE_LEGACY_INPUT_MANAGER",))
-NEW = Project({XRI: "3.5.1", INPUT: "1.11.2"}, ("UNITY_2022_2_OR_NEWER", "XRI_3"))
+NEW = Project({XRI: "3.5.1", INPUT: "1.11.2"}, ("UNITY_2022_2_OR_NEWER", "ENABLE_INPUT_SYSTEM", "ENABLE_VR", "XRI_3"))
 # Between them, the two runtimes cover both toolkits, both input systems and both font names.
 RUNTIMES = {"dotnet": NEW, "mono": OLD}
 
@@ -69,7 +69,7 @@ def game(runtime, out):
     _compile(out, "SteamVR", [HERE / "standins" / "SteamVR.cs"], ["UnityEngine"])
     in_a_build = [name for name in built if "Editor" not in name]
     _compile(out, "Assembly-CSharp", (PACKAGE / "Samples~").rglob("*.cs"), in_a_build, project.defines)
-    _compile(out, "Runner", (HERE / "runner").glob("*.cs"), [*built, "Assembly-CSharp"], target="exe")
+    _compile(out, "Runner", (HERE / "runner").glob("*.cs"), [*built, "Assembly-CSharp"], project.defines, "exe")
     options = {"tfm": "net8.0", "framework": {"name": "Microsoft.NETCore.App", "version": "8.0.0"}}
     (out / "Runner.runtimeconfig.json").write_text(json.dumps({"runtimeOptions": options}))
     return [runtime, str(out / "Runner.dll")]

@@ -1,4 +1,5 @@
 import shutil
+from functools import cache
 
 import pytest
 
@@ -12,11 +13,16 @@ def compiler():
         pytest.skip("needs the .NET 8 SDK: `source .ci/csharp` installs it")
 
 
-@pytest.fixture(scope="session", params=build.RUNTIMES)
-def runner(request, compiler, tmp_path_factory):
+@pytest.fixture(scope="session")
+def built(compiler, tmp_path_factory):
+    return cache(lambda runtime: build.game(runtime, tmp_path_factory.mktemp(runtime)))
+
+
+@pytest.fixture(params=build.RUNTIMES)
+def runner(request, built):
     if not shutil.which(request.param):
         pytest.skip(f"needs {request.param}: `source .ci/csharp` installs it")
-    return build.game(request.param, tmp_path_factory.mktemp(request.param))
+    return built(request.param)
 
 
 @pytest.fixture

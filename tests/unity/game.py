@@ -8,17 +8,13 @@ import time
 from contextlib import suppress
 from urllib.parse import quote
 
+import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
-
-def eventually(test, explain=str, timeout_s=30):
-    """Wait for another process, and return what the test then gives."""
-    deadline = time.monotonic() + timeout_s
-    while not (result := test()):
-        assert time.monotonic() < deadline, explain()
-        time.sleep(0.01)
-    return result
+PATIENCE_S = 30
+# For logic that does not depend on the runtime. Mono is the nearer to Unity's.
+ONE_RUNTIME = pytest.mark.parametrize("runner", ["mono"], indirect=True)
 
 
 class Game:
@@ -53,7 +49,10 @@ class Game:
     def until(self, path, wanted, meanwhile=lambda: None):
         """Play single frames until the member has this value, or passes this test."""
         test = wanted if callable(wanted) else lambda value: value == wanted
-        eventually(lambda: meanwhile() or self.run() or test(self[path]), lambda: (path, self[path], self["Warnings"]))
+        deadline = time.monotonic() + PATIENCE_S
+        while not (meanwhile() or self.run() or test(self[path])):
+            assert time.monotonic() < deadline, (path, self[path], self["Warnings"])
+            time.sleep(0.01)  # a game has no event to wait on: it looks once a frame, so frames keep to real time
 
     def start(self, address):
         self.call("Start", address)
@@ -75,6 +74,7 @@ class ScriptedService:
 
     def __init__(self, **options):
         self.status, self.received, self.sockets = {"state": "idle"}, [], []
+        self._news = threading.Condition()
         self._server = serve(self._handle, "127.0.0.1", 0, close_timeout=0.2, **options)
         self.url = f"ws://127.0.0.1:{self._server.socket.getsockname()[1]}/v1/stations/default/live"
         self.address = f"{self.url}#secret"
@@ -89,17 +89,25 @@ class ScriptedService:
     def send(self, text):
         self.sockets[-1].send(text)
 
+    def until(self, test):
+        """Wait for the message that makes this true."""
+        with self._news:
+            assert self._news.wait_for(test, PATIENCE_S), self.received[-5:]
+
     def heard(self, game):
         """Everything that the client has queued so far."""
         mark = {"type": "mark", "text": "flush"}
         for _ in range(2):  # samples leave after the marks of the same round
             game.call("comfort.Mark", mark["text"])
-            eventually(lambda: mark in self.received)
+            self.until(lambda: mark in self.received)
             self.received.remove(mark)
         return self.received
 
     def rows(self, game, signal):
         return [row for each in self.heard(game) if each.get("signal") == signal for row in each["rows"]]
+
+    def reports(self, game):
+        return [each["fms"] for each in self.heard(game) if each["type"] == "report"]
 
     def close(self):
         self._server.shutdown()
@@ -114,3 +122,5 @@ class ScriptedService:
                     socket.send(json.dumps({"type": "status", **self.status}))
                 with suppress(TimeoutError):
                     self.received.append(json.loads(socket.recv(0.1)))
+                with self._news:
+                    self._news.notify_all()

@@ -5,6 +5,7 @@ import math
 import pytest
 
 from unity import build
+from unity.game import ONE_RUNTIME
 
 SLOW = {"speed": 0.5, "turn": 0.6, "vignette": 0.3}
 
@@ -28,6 +29,11 @@ def test_the_toolkits_providers_are_scaled_and_given_back(game, service, runner)
         game.run(3)
         return [game[path] for path in providers]
 
+    assert after(comfort=SLOW)[-1] == 1  # no vignette for a player who stands still
+    game["Velocity"] = 1
+    assert after(comfort=SLOW | {"vignette": 0.6})[-1] == pytest.approx(0.7)  # the toolkit's own default
+    assert after(comfort=SLOW | {"vignette": 0.1})[-1] == pytest.approx(0.9)
+    game.run(Velocity=0, TurnRate=20)
     assert after(comfort=SLOW) == pytest.approx(eased)
     assert after(state="calibrating", steering="board", progress=0) == [0] * (len(own) - 1) + [1]
     assert after() == list(own)
@@ -39,6 +45,7 @@ def test_the_toolkits_providers_are_scaled_and_given_back(game, service, runner)
     assert game["Warnings"] == []
 
 
+@ONE_RUNTIME
 def test_the_steamvr_sample_moves_by_trigger_along_the_gaze(game, service):
     game.start(service.address)
     game.call("Add", "GazeNavigation")
@@ -62,6 +69,14 @@ def test_the_steamvr_sample_moves_by_trigger_along_the_gaze(game, service):
     game.run(2)
     assert game["Events"][-2:] == ["hold True", "hold False"]
 
+    service.say(game, state="monitoring", ask="due")
+    for control, value, seconds in [("throttle", 1, 3), ("stick", 1, 1), ("answer", True, 1.1), ("stick", 1, 0)]:
+        game.run(seconds, **{f"GazeNavigation.{control}.Value": value})
+        game.run(**{f"GazeNavigation.{control}.Value": type(value)(0)})
+        assert game["comfort.Client.Rating.Open"]
+    game.run(1, **{"GazeNavigation.answer.Value": True})
+    assert service.reports(game) == [0]
+
 
 def test_the_coin_course_is_played_with_keyboard_and_mouse(launch, service):
     game = launch(SEALEGS_ADDRESS=service.address)
@@ -75,6 +90,16 @@ def test_the_coin_course_is_played_with_keyboard_and_mouse(launch, service):
     assert game["CoinCourse.Collected"] == 1
     assert math.dist(game["head.position"], [0, 1.7, 0]) == pytest.approx(6, abs=0.01)
     game.until("CoinCourse.Collected", lambda _: {"type": "mark", "text": "Coin 1"} in service.received)
+
+
+@ONE_RUNTIME
+@pytest.mark.parametrize("default", ["Universal Render Pipeline/Lit", None])
+def test_the_coin_course_uses_a_shader_that_the_render_pipeline_can_draw(launch, service, default):
+    game = launch(SEALEGS_ADDRESS=service.address)
+    game.call("UsePipeline", default)
+    game.call("Add", "CoinCourse")
+    game.run()
+    assert game["Shaders"] == [default or "Sprites/Default"]
 
 
 def test_the_inspector_shows_sensor_health_and_what_a_quest_needs(game, service):

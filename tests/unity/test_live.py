@@ -13,7 +13,7 @@ import pytest
 from sealegs.server.access import pairing
 from support.server import TOKEN
 from support.signals import head, save, sway
-from unity.game import ScriptedService, eventually
+from unity.game import ONE_RUNTIME, ScriptedService
 
 
 def station(server):
@@ -28,9 +28,10 @@ def play_head(game, folder, rows):
     game.run(len(rows) / 40, FrameRate=40)
 
 
+@ONE_RUNTIME
 def test_a_ride_on_a_board_slows_down_and_outlives_the_server(game, serve):
     assert game["Half"] == "0,5"
-    server = serve("--source", "client", token=None)
+    server = serve("--source", "client", token=None, pace=4)
     server.headers["Authorization"] = f"Bearer {(pairing.user_folder() / 'token').read_text()}"
     game["Worn"] = False
     game.start(server.live_url())  # with no token: it finds the file that the server made
@@ -57,24 +58,28 @@ def test_a_ride_on_a_board_slows_down_and_outlives_the_server(game, serve):
         stand_until("comfort.Speed", lambda speed: speed < 0.6, gain=3)
         assert game["Speeds"] == sorted(game["Speeds"], reverse=True)
         assert (game["comfort.Alert"], game["comfort.Vignette"] > 0.1) == (True, True)
-        server.kill()
+        stay = game["comfort.Status.Stay"]
+        eased = game["comfort.Speed"]
+        server.stop()
 
     game.until("comfort.Connected", False)
     game.run(10)
-    assert [game[f"comfort.{name}"] for name in ("Speed", "Turn", "Vignette", "Alert")] == [1, 1, 0, False]
-    serve(port=server.port, token=None)
-    game.until("comfort.Status.State", "calibrating")  # so the new server was told that the headset is on
-    for kind, values in [("alert", [True, False]), ("connected", [True, False, True])]:
-        assert [event for event in game["Events"] if event.startswith(kind)] == [f"{kind} {each}" for each in values]
+    serve("--source", "client", port=server.port, token=None)
+    game.until("comfort.Connected", True)
+    game.run(2)
+    assert game["comfort.Status.Stay"] == stay
+    assert game["comfort.Speed"] <= eased
+    assert game["Speeds"] == sorted(game["Speeds"], reverse=True)
 
 
+@ONE_RUNTIME
 def test_the_headset_alone_calibrates_in_the_background_and_alerts(game, server, tmp_path):
     name, address = station(server)
     game.start(address)
     game.run(Worn=True)
     game.until("comfort.Status.State", "calibrating")
     play_head(game, tmp_path, head(40))
-    eventually(lambda: play_head(game, tmp_path, head(1)) or game["comfort.Monitored"])
+    game.until("comfort.Monitored", True, meanwhile=lambda: play_head(game, tmp_path, head(1)))
     assert (game["Speeds"], game["Shown"], game["comfort.Status.Steering"]) == ([], [], "head")
     assert "head: ok" in "".join(game.call("Inspect"))
 
@@ -85,17 +90,41 @@ def test_the_headset_alone_calibrates_in_the_background_and_alerts(game, server,
     assert game["Warnings"] == []
 
 
-def test_motion_and_a_high_report_slow_the_ride(game, server):
+def test_a_named_player_is_asked_answers_is_slowed_and_resumes_after_the_game_restarts(launch, server):
+    name, address = station(server)
+
+    def status():
+        return server.http.get(f"/v1/stations/{name}").json()
+
+    game = launch()
     game["Worn"] = True
-    game.start(station(server)[1])
+    game.start(address)
+    game.call("comfort.Resume", "Ada")
+    game.until("comfort.Connected", lambda _: status()["participant"] == "Ada")
     game.run(20, Velocity=3, TurnRate=60)
     game.until("comfort.Status.Fms", lambda fms: fms is not None and fms > 0)
     assert game["Speeds"] == []  # the motion alone slows nobody
-    game.call("comfort.Report", 16)
-    game.until("comfort.Speed", lambda speed: speed < 0.9)
-    assert game["comfort.Status.FmsLow"] < game["comfort.Status.Fms"] == pytest.approx(16, abs=3)
+    assert status()["labels"] == {"game": "Höhle", "version": "1.2", "scene": "Menu"}
+
+    server.http.post(f"/v1/stations/{name}/ask")
+    game.until("Shown", bool)
+    game.run()
+    game.run(1.1, Both="sticks")
+    game.run(4, Both=None, Stick=1)
+    game.run(0.6, Stick=0, Both="sticks")
+    game.until("Shown", lambda shown: "break" in "".join(shown))
+    game.until("comfort.Status.Speed", lambda speed: speed < 1)
+    before = status()
+    assert (before["rating"]["fms"], before["ask"], game["Warnings"]) == (20, None, [])
+    assert game["comfort.Status.FmsLow"] < game["comfort.Status.Fms"]
     assert game["comfort.Status.Why"]
-    assert ("break" in game["Events"], game["Warnings"]) == (True, [])
+
+    game.call("Destroy")
+    game = launch()
+    game["Worn"] = True
+    game.start(address)
+    game.until("comfort.Speed", lambda speed: speed < 1)
+    assert (game["comfort.Status.Stay"], status()["participant"]) == (before["stay"], "Ada")
 
 
 def test_a_frozen_server_is_let_go_and_found_again(game, server):

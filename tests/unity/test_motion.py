@@ -3,6 +3,10 @@
 import numpy as np
 import pytest
 
+from unity.game import ONE_RUNTIME
+
+pytestmark = ONE_RUNTIME
+
 
 @pytest.fixture
 def ride(game, service):

@@ -1,6 +1,8 @@
-"""Calibration and rating prompts, and the component's life cycle: the player is never stuck."""
+"""The calibration prompt, and the component's life cycle: the player is never stuck."""
 
 import pytest
+
+from unity.game import ONE_RUNTIME
 
 GATHERING = {"state": "calibrating", "steering": "board", "progress": 0.25}
 
@@ -18,10 +20,6 @@ def held(game, service):
 def is_free(game):
     game.run(1)
     return game["comfort.Speed"] == 1
-
-
-def reports(game, service):
-    return [each["fms"] for each in service.heard(game) if each["type"] == "report"]
 
 
 def test_the_cross_stands_ahead_and_stays_put_until_the_player_turns_away(held):
@@ -42,7 +40,7 @@ def test_a_skip_frees_the_player_and_says_that_they_are_not_monitored(held, serv
     assert "not monitored yet" in "".join(held["Shown"])
     held.run(5)
     assert (held["Shown"], held["comfort.Monitored"]) == ([], False)
-    assert {each["type"] for each in service.heard(held)} == {"headset", "samples"}  # nothing cancels the gathering
+    assert {each["type"] for each in service.heard(held)} == {"wearer", "headset", "labels", "samples"}
 
     held.call("comfort.NewWearer", "")
     held.run(5)
@@ -52,6 +50,7 @@ def test_a_skip_frees_the_player_and_says_that_they_are_not_monitored(held, serv
     assert is_free(held)
 
 
+@ONE_RUNTIME
 def test_the_time_out_adds_up_across_a_flickering_board(held, service):
     held.run(50)
     service.say(held, state="fault", steering="board")
@@ -66,6 +65,21 @@ def test_the_time_out_adds_up_across_a_flickering_board(held, service):
     assert held["comfort.Holding"]
 
 
+@ONE_RUNTIME
+def test_a_skip_lasts_for_one_wearers_stay_and_monitored_needs_a_baseline(held, service):
+    service.say(held, **GATHERING, stay="first")
+    held.call("comfort.SkipCalibration")
+    held.run(20, Worn=False)
+    held["Worn"] = True
+    assert is_free(held)
+    service.say(held, **GATHERING, stay="second")
+    assert not is_free(held)
+    for calibrated in (False, True):
+        service.say(held, state="paused", calibrated=calibrated)
+        assert held["comfort.Monitored"] == calibrated
+
+
+@ONE_RUNTIME
 def test_only_gathering_on_a_board_holds(held, service):
     for change in [{"state": "fault"}, {"steering": "head"}, {"steering": None}, {"progress": 1}, {"progress": None}]:
         service.say(held, **GATHERING | change)
@@ -97,26 +111,3 @@ def test_disabling_gives_the_game_back_at_once_and_enabling_reconnects(held, ser
     service.send('{"type": "alert", "active": true}')
     held.until("comfort.enabled", False)
     assert (held["Speeds"][-1], held["Shown"]) == (1, [])
-
-
-def test_a_rating_is_asked_for_at_intervals_and_given_by_controller(game, service):
-    game.start(service.address)
-    game["comfort.ratingIntervalS"] = 60
-    game.run(58, Trigger=True, Stick=1)
-    assert game["Shown"] == []
-    game.run(4)
-    assert "<  0  >" in game["Shown"][0]  # the hands are still busy with the game
-    assert game["comfort.Speed"] == 0
-    game.run(Trigger=False, Stick=0)
-    game.run(5, Stick=1)
-    assert "<  20  >" in game["Shown"][0]
-    for _ in range(3):
-        game.run(Stick=0, Key=None)
-        game.run(Key="LeftArrow")
-    game.run(Key=None, Trigger=True)
-    assert is_free(game)
-
-    game.run(60, Trigger=False)
-    assert "<  17  >" in game["Shown"][0]
-    game.run(10)
-    assert (game["Shown"], game["comfort.Speed"], reports(game, service)) == ([], 1, [17])

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.IO;
 using System.Runtime.InteropServices;
 
@@ -13,16 +14,17 @@ namespace Sealegs
         /// <param name="text">
         /// A string from <c>sealegs pair</c>. For this computer: nothing, a station's id, or the URL with no token.
         /// </param>
+        /// <param name="refusals">Each moves on to the next of this computer's token files.</param>
         /// <exception cref="FormatException">
         /// It is none of these, or there is no token. The message says which.
         /// </exception>
-        internal Address(string text)
+        internal Address(string text, int refusals)
         {
             string[] parts = (text ?? "").Trim().Split(new[] { '#' }, 2);
             Url = Locate(parts[0]);
             if (parts.Length == 2) Token = parts[1];
             // This computer's token opens everything, so it never goes to another.
-            else if (Url.IsLoopback) Token = LocalToken();
+            else if (Url.IsLoopback) Token = LocalToken(refusals);
             else throw new FormatException("Another computer needs the whole string from `sealegs pair`");
             if (Token.Length == 0 || Array.Exists(Token.ToCharArray(), each => each < '!' || each > '~'))
                 throw new FormatException("The token must be ASCII with no spaces");
@@ -41,13 +43,19 @@ namespace Sealegs
             return url.Host == "localhost" && url.Scheme == "ws" ? new UriBuilder(url) { Host = "127.0.0.1" }.Uri : url;
         }
 
-        static string LocalToken()
+        static string LocalToken(int refusals)
         {
             string token = Environment.GetEnvironmentVariable("SEALEGS_TOKEN");
             if (!string.IsNullOrEmpty(token)) return token;
-            string path = Path.Combine(UserDataFolder(), "sealegs", "token");
-            if (File.Exists(path)) return File.ReadAllText(path).Trim();
-            throw new FormatException($"No token at {path}: run `sealegs serve` here, or use `sealegs pair`");
+            string folder = UserDataFolder(), packages = Path.Combine(folder, "Packages");
+            var paths = new List<string> { Path.Combine(folder, "sealegs", "token") };
+            // Windows diverts what a Python from the Microsoft Store writes there into a folder of that Python's own.
+            if (Directory.Exists(packages))
+                foreach (string python in Directory.GetDirectories(packages, "PythonSoftwareFoundation.Python*"))
+                    paths.Add(Path.Combine(python, "LocalCache", "Local", "sealegs", "token"));
+            List<string> found = paths.FindAll(File.Exists);
+            if (found.Count > 0) return File.ReadAllText(found[refusals % found.Count]).Trim();
+            throw new FormatException($"No token at {paths[0]}: run `sealegs serve` here, or use `sealegs pair`");
         }
 
         // The same choice as platformdirs, by which the service places the file.

@@ -3,12 +3,12 @@ namespace Sealegs
     /// <summary>Decides when the player is asked to stand still on a board, and makes sure that this ends.</summary>
     public sealed class CalibrationPrompt
     {
-        const float SkipHoldS = 1.5f, NoticeS = 5, NewPersonS = 10;
+        const float SkipHoldS = 1.5f, NoticeS = 5;
 
         /// <summary>The longest that one calibration may hold the player; 0 never holds.</summary>
         public float TimeoutS = 90;
 
-        float _heldS, _pressedS, _noticeS, _offS;
+        float _heldS, _pressedS, _noticeS;
         bool _skipped, _armed;
 
         /// <summary>Whether the prompt is up and locomotion is held.</summary>
@@ -22,11 +22,10 @@ namespace Sealegs
 
         internal void Reset() => (_heldS, _skipped) = (0, false);
 
-        internal void Step(float stepS, Status status, bool? worn, bool pressed)
+        internal void Step(float stepS, Status status, bool present, bool pressed)
         {
             // The time held adds up across faults and reconnects, so a flickering board cannot hold anyone for ever.
-            _offS = worn == false ? _offS + stepS : 0;
-            if (status?.State == "monitoring" || _offS > NewPersonS) Reset();
+            if (status?.State == "monitoring") Reset();
 
             // A button that was already down when the prompt came is not an answer to it.
             _armed = Holding && (_armed || !pressed);
@@ -34,7 +33,7 @@ namespace Sealegs
             _skipped |= _pressedS >= SkipHoldS;
             if (Holding) _heldS += stepS;
 
-            bool present = status != null && worn != false, was = Holding;
+            bool was = Holding;
             bool gathering = present && status.State == "calibrating" && status.Progress < 1;
             Holding = gathering && status.Steering == "board" && !_skipped && _heldS < TimeoutS;
             bool unmonitored = !Holding && (gathering || (present && status.State == "fault"));

@@ -18,17 +18,21 @@ namespace Sealegs
         const int LargestMessage = 1 << 20;
 
         public readonly Inbox Inbox = new Inbox();
-        public readonly Outbox Outbox = new Outbox();
+        public readonly Outbox Outbox;
         public readonly Task Finished;
         /// <summary>Why there is no connection; null while there is one, and before the first try ends.</summary>
         public volatile string Problem;
 
         readonly CancellationTokenSource _stop = new CancellationTokenSource();
         volatile bool _closing;
-        int _retryMs = FirstRetryMs;
+        int _retryMs = FirstRetryMs, _refusals;
 
-        // Task.Run leaves Unity's synchronization context, which would resume every await on the main thread.
-        public Link(string address) => Finished = Task.Run(() => Run(address));
+        public Link(string address, Labels labels)
+        {
+            Outbox = new Outbox(labels);
+            // Task.Run leaves Unity's synchronization context, which would resume every await on the main thread.
+            Finished = Task.Run(() => Run(address));
+        }
 
         public static double NowS => (double)Stopwatch.GetTimestamp() / Stopwatch.Frequency;
 
@@ -44,7 +48,7 @@ namespace Sealegs
             while (!_closing)
             {
                 // The address is read on each try, because the service makes its token file when it first starts.
-                try { Problem = await Visit(new Address(address)); }
+                try { Problem = await Visit(new Address(address, _refusals)); }
                 catch (Exception error) { Problem = error.Message; }
                 Inbox.Disconnected();
                 await Task.WhenAny(Task.Delay(_retryMs, _stop.Token)); // WhenAny does not throw on cancellation
@@ -67,7 +71,7 @@ namespace Sealegs
                 end = await Talk(socket, limit);
             }
             catch (Exception) when (limit.IsCancellationRequested) { end = "does not answer"; }
-            catch (WebSocketException refusal) { end = refusal.Message; }
+            catch (WebSocketException refusal) { (end, _refusals) = (refusal.Message, _refusals + 1); }
             catch (AuthenticationException) { end = "has no certificate that this device trusts"; }
             catch (Exception error) when (error is SocketException || error is IOException)
             {

@@ -12,15 +12,19 @@ namespace Sealegs
     {
         const double RowS = 0.1, GapS = 0.5;
         const float TeleportM = 0.2f, SnapDeg = 10; // in one frame, beyond what the frame before would predict
+        const float StillMPerS = 0.05f, StillDegPerS = 2, LingerS = 0.3f;
 
         readonly SampleQueue _rows;
         JumpFilter _moving, _turning;
         Vector3 _position, _path, _pathSum, _turned, _velocity;
         Quaternion _rotation, _rowRotation;
-        double _frameS = double.NaN, _rowStartS, _timeSum, _meanS, _velocityS;
+        double _frameS = double.NaN, _rowStartS, _timeSum, _meanS, _velocityS, _movedS = double.NegativeInfinity;
         int _frames, _rowsSeen;
 
         public MotionMeter(SampleQueue rows) => _rows = rows;
+
+        /// <summary>Whether the rig has just been gliding or turning. A rig that is not measured may be.</summary>
+        public bool Moving => !(_frameS - _movedS > LingerS);
 
         public void Reset() => _frameS = double.NaN;
 
@@ -36,6 +40,7 @@ namespace Sealegs
                 Vector3 swing = Vector3.Transform(head, rotation) - Vector3.Transform(head, _rotation);
                 bool snapped = _turning.Step(Turn(_rotation, rotation), (float)stepS, SnapDeg, out Vector3 turn);
                 _moving.Step(position - _position + swing, (float)stepS, snapped ? 0 : TeleportM, out Vector3 move);
+                if (move.Length() > StillMPerS * stepS || turn.Length() > StillDegPerS * stepS) _movedS = timeS;
                 _turned += turn;
                 _pathSum += _path += move;
                 _timeSum += timeS;

@@ -8,12 +8,18 @@ namespace Sealegs
     {
         const int Capacity = 256;
         const double FreshS = 10; // the service dates a report or mark by its arrival, so a late one would be false
+        const double Lasting = double.PositiveInfinity;
 
         public readonly SampleQueue Head = new SampleQueue("head"), Motion = new SampleQueue("motion");
 
         readonly List<(JsonWriter Message, double UntilS)> _messages = new List<(JsonWriter, double)>();
         readonly JsonWriter _scratch = new JsonWriter();
+        readonly Labels _labels;
+        readonly Dictionary<string, string> _labelsAsSent = new Dictionary<string, string>();
         bool? _worn, _wornAsSent;
+        bool _greeted;
+
+        public Outbox(Labels labels) => _labels = labels;
 
         public bool? Worn
         {
@@ -21,49 +27,72 @@ namespace Sealegs
             set { lock (_messages) _worn = value; }
         }
 
-        /// <summary>Queues a message, to be sent at most once. One that is not lasting expires.</summary>
-        public void Add(JsonWriter message, bool lasting = false)
+        /// <summary>Queues a message, to be sent at most once, and soon or not at all.</summary>
+        public void Add(JsonWriter message) => Add(message, Link.NowS + FreshS);
+
+        /// <summary>
+        /// Queues a wearer message, which never expires. Rows that wait may be the last wearer's, and go.
+        /// </summary>
+        public void AddWearer(JsonWriter message)
         {
             lock (_messages)
             {
-                if (_messages.Count == Capacity)
-                    _messages.RemoveAt(Math.Max(0, _messages.FindIndex(each => double.IsFinite(each.UntilS))));
-                _messages.Add((message, lasting ? double.PositiveInfinity : Link.NowS + FreshS));
+                DropRows();
+                Add(message, Lasting);
             }
         }
 
-        /// <summary>A new connection knows nothing of the headset, and has no use for old samples.</summary>
+        /// <summary>A new connection knows nothing of this client, and has no use for old samples.</summary>
         public void Reconnected()
         {
-            _wornAsSent = null;
-            Head.Clear();
-            Motion.Clear();
+            (_greeted, _wornAsSent) = (false, null);
+            _labelsAsSent.Clear();
+            DropRows();
         }
 
         /// <summary>What waits now. Each message is valid until the next is asked for.</summary>
         public IEnumerable<ArraySegment<byte>> Drain()
         {
+            List<(JsonWriter Message, double UntilS)> due;
+            lock (_messages) // all at once, so that a new wearer's rows cannot overtake the message that announces them
+            {
+                due = _messages.FindAll(each => each.UntilS > Link.NowS);
+                _messages.Clear();
+                Motion.Take();
+                Head.Take();
+            }
+
+            // The greeting never has a name: the wearer may have changed while the link was down.
+            if (!_greeted && (due.Count == 0 || due[0].UntilS != Lasting))
+                yield return _scratch.Begin("wearer").Field("resume").Flag(true).End().Bytes;
+            _greeted = true;
+            // The service must know who this is before it hears that they have the headset on.
+            int next = 0, lastWearer = due.FindLastIndex(each => each.UntilS == Lasting);
+            while (next <= lastWearer) yield return due[next++].Message.Bytes;
             bool? worn = Worn;
             if (worn != _wornAsSent) yield return _scratch.Begin("headset").Field("on").Flag(worn).End().Bytes;
             _wornAsSent = worn;
-            for (JsonWriter message = Take(); message != null; message = Take()) yield return message.Bytes;
+            if (_labels.Drain(_labelsAsSent, _scratch)) yield return _scratch.Bytes;
+            while (next < due.Count) yield return due[next++].Message.Bytes;
             // Motion first: the service allows for it when it scores the sway.
-            if (Motion.Drain(_scratch)) yield return _scratch.Bytes;
-            if (Head.Drain(_scratch)) yield return _scratch.Bytes;
+            if (Motion.Write(_scratch)) yield return _scratch.Bytes;
+            if (Head.Write(_scratch)) yield return _scratch.Bytes;
         }
 
-        JsonWriter Take()
+        void Add(JsonWriter message, double untilS)
         {
             lock (_messages)
             {
-                while (_messages.Count > 0)
-                {
-                    (JsonWriter message, double untilS) = _messages[0];
-                    _messages.RemoveAt(0);
-                    if (untilS > Link.NowS) return message;
-                }
-                return null;
+                if (_messages.Count == Capacity)
+                    _messages.RemoveAt(Math.Max(0, _messages.FindIndex(each => each.UntilS != Lasting)));
+                _messages.Add((message, untilS));
             }
+        }
+
+        void DropRows()
+        {
+            Head.Clear();
+            Motion.Clear();
         }
     }
 }

@@ -3,62 +3,88 @@ using System;
 namespace Sealegs
 {
     /// <summary>
-    /// Asks at intervals for a rating from 0 to 20. A prompt that is ignored goes away and reports nothing.
+    /// The question: a rating from 0 to 20. Play must never answer it, so the player holds the answering control
+    /// to take it up, chooses with a stick, and holds that control again to send. Ignored, it reports nothing.
     /// </summary>
     public sealed class RatingPrompt
     {
         public const int Highest = 20;
-        const float DeafS = 0.7f, IgnoredS = 10, LongestS = 30, FirstRepeatS = 0.4f, RepeatS = 0.15f;
+        const float TakeUpS = 1, SendS = 0.5f, IgnoredS = 10, LongestS = 30, FirstRepeatS = 0.4f, RepeatS = 0.15f;
+        const float EchoS = 5; // statuses that were on their way still ask, after the answer has left
+        /// <summary>How far a stick must lean to count.</summary>
+        public const float Lean = 0.6f;
 
-        /// <summary>Play time between prompts; 0 never asks.</summary>
+        /// <summary>Whether to show the service's questions.</summary>
+        public bool FollowsService = true;
+        /// <summary>Play time between questions of the game's own; 0 adds none.</summary>
         public float IntervalS;
         /// <summary>
-        /// Whether to hold locomotion meanwhile, since the stick that answers usually moves the player too.
+        /// Whether to hold locomotion once it is taken up, since the stick that answers usually moves the player too.
         /// </summary>
         public bool Holds = true;
 
-        float _waitedS, _openS, _idleS, _repeatInS;
+        float _waitedS, _ownS, _echoS, _takenS, _idleS, _heldS, _repeatInS;
         int _direction, _given;
-        bool _due, _armed;
+        bool _armed;
 
+        /// <summary>Whether the question is on show, taken up or not.</summary>
         public bool Open { get; private set; }
 
-        /// <summary>The rating on show. It starts from the last one given.</summary>
+        /// <summary>Whether the player has begun to answer.</summary>
+        public bool TakenUp { get; private set; }
+
+        /// <summary>Whether the player has chosen a value. Until then there is nothing to show or send.</summary>
+        public bool Chosen { get; private set; }
+
+        /// <summary>The rating, once it is chosen. The stick's first push brings up the last one given.</summary>
         public int Value { get; private set; }
 
         /// <summary>Asks as soon as the player is free to answer.</summary>
-        public void Ask() => _due = true;
+        public void Ask() => _ownS = LongestS;
 
-        internal void Reset() => (Open, _due, _waitedS, _given) = (false, false, 0, 0);
+        internal void Reset() => (Open, TakenUp, Chosen, _ownS, _waitedS, _given) = (false, false, false, 0, 0, 0);
 
-        /// <summary>Advances one frame. True when the player confirms <see cref="Value"/>.</summary>
-        internal bool Step(float stepS, bool allowed, float stick, bool pressed)
+        /// <summary>Advances one frame. True when the player sends <see cref="Value"/>.</summary>
+        internal bool Step(float stepS, bool allowed, bool asked, float stick, bool pressed, bool answer)
         {
-            if (!allowed) return Open = false;
-            if (!Open)
+            _echoS = asked ? _echoS - stepS : 0;
+            if (allowed && !Open) _waitedS += stepS;
+            if (IntervalS > 0 && _waitedS >= IntervalS) Ask();
+
+            // An answer that has begun may be finished, even if the service has stopped waiting for it.
+            bool was = Open;
+            Open = allowed && (TakenUp || _ownS > 0 || (asked && FollowsService && _echoS <= 0));
+            if (!Open) return TakenUp = Chosen = _armed = false;
+            (_waitedS, _ownS) = (0, _ownS - stepS);
+
+            // A hold counts only if it began while it was wanted, and the hands do nothing else.
+            int direction = Math.Abs(stick) > Lean ? Math.Sign(stick) : 0;
+            _armed |= was && !answer;
+            _heldS = _armed && answer && direction == 0 && !pressed ? _heldS + stepS : 0;
+            if (!TakenUp)
             {
-                _waitedS += stepS;
-                if (_due || (IntervalS > 0 && _waitedS >= IntervalS))
-                    (Open, Value, _due, _armed, _waitedS, _openS, _idleS) = (true, _given, false, false, 0, 0, 0);
+                if (_heldS >= TakeUpS) (TakenUp, Value, _armed, _takenS, _idleS) = (true, _given, false, 0, 0);
                 return false;
             }
-            _openS += stepS;
-            _idleS += stepS;
-            Open = _idleS < IgnoredS && _openS < LongestS;
 
-            // Whatever the hands were doing in the game must end before it counts as an answer.
-            int direction = Math.Abs(stick) > 0.6f ? Math.Sign(stick) : 0;
-            _armed |= _openS > DeafS && direction == 0 && !pressed;
-            if (!_armed) return false;
+            (_takenS, _idleS) = (_takenS + stepS, _idleS + stepS);
+            Choose(stepS, answer ? 0 : direction);
+            bool sent = Chosen && _heldS >= SendS;
+            if (sent) (Open, _given, _ownS, _echoS) = (false, Value, 0, EchoS);
+            // A player who fires is playing, and gets their legs back at once.
+            if (sent || pressed || _idleS > IgnoredS || _takenS > LongestS) TakenUp = Chosen = _armed = false;
+            return sent;
+        }
+
+        void Choose(float stepS, int direction)
+        {
             _repeatInS -= stepS;
             if (direction != 0 && (direction != _direction || _repeatInS <= 0))
             {
-                Value = Math.Clamp(Value + direction, 0, Highest);
-                (_repeatInS, _idleS) = (direction == _direction ? RepeatS : FirstRepeatS, 0);
+                if (Chosen) Value = Math.Clamp(Value + direction, 0, Highest);
+                (Chosen, _repeatInS, _idleS) = (true, direction == _direction ? RepeatS : FirstRepeatS, 0);
             }
             _direction = direction;
-            if (pressed) (Open, _given) = (false, Value);
-            return pressed;
         }
     }
 }

@@ -11,7 +11,7 @@ namespace Sealegs
 
         readonly string _signal;
         readonly Row[] _ring = new Row[Capacity], _taken = new Row[Capacity];
-        int _first, _count;
+        int _first, _count, _takenCount;
 
         public SampleQueue(string signal) => _signal = signal;
 
@@ -32,18 +32,23 @@ namespace Sealegs
             lock (_ring) _count = 0;
         }
 
-        /// <summary>Moves every row into one message. False if there were none.</summary>
-        public bool Drain(JsonWriter message)
+        /// <summary>
+        /// Sets every row aside. The lock is held for a copy alone, since the main thread may be waiting.
+        /// </summary>
+        public void Take()
         {
-            int count;
-            lock (_ring) // held for a copy alone, since the main thread may be waiting
+            lock (_ring)
             {
-                count = _count;
-                for (int index = 0; index < count; index++) _taken[index] = _ring[(_first + index) % Capacity];
-                _count = 0;
+                for (int index = 0; index < _count; index++) _taken[index] = _ring[(_first + index) % Capacity];
+                (_takenCount, _count) = (_count, 0);
             }
+        }
+
+        /// <summary>Writes the rows that were set aside as one message. False if there were none.</summary>
+        public bool Write(JsonWriter message)
+        {
             message.Begin("samples").Field("signal").Text(_signal).Field("rows").Raw("[");
-            for (int index = 0; index < count; index++)
+            for (int index = 0; index < _takenCount; index++)
             {
                 message.Raw(index == 0 ? "[" : ",[").Number(_taken[index].TimeS);
                 Write(message, _taken[index].Linear);
@@ -51,7 +56,7 @@ namespace Sealegs
                 message.Raw("]");
             }
             message.Raw("]").End();
-            return count > 0;
+            return _takenCount > 0;
         }
 
         static void Write(JsonWriter message, Vector3 value) =>

@@ -11,21 +11,28 @@ namespace Sealegs
     public sealed class SealegsClient : IDisposable
     {
         const float LongestStepS = 0.1f; // a hitch must not turn into a jolt, or use up a prompt's time
+        const float BreakShownS = 10, BreakRepeatS = 60;
 
         public readonly CalibrationPrompt Calibration = new CalibrationPrompt();
         public readonly RatingPrompt Rating = new RatingPrompt();
+        /// <summary>What is being played. Changes are sent as they come, and all of it on each connect.</summary>
+        public readonly Labels Labels;
 
         readonly Link _link;
         readonly Easing _easing = new Easing();
         readonly MotionMeter _meter;
+        string _stay;
+        float _breakS;
 
         /// <summary>Starts connecting in the background, and keeps trying until it is disposed.</summary>
         /// <param name="address">
         /// Nothing or a station's id on this computer, or a string from <c>sealegs pair</c>.
         /// </param>
-        public SealegsClient(string address = null)
+        /// <param name="labels">Labels that outlive this client; null starts with none.</param>
+        public SealegsClient(string address = null, Labels labels = null)
         {
-            _link = new Link(address);
+            Labels = labels ?? new Labels();
+            _link = new Link(address, Labels);
             _meter = new MotionMeter(_link.Outbox.Motion);
         }
 
@@ -50,7 +57,11 @@ namespace Sealegs
         /// <summary>How far to narrow the view, from 0 to 1.</summary>
         public float Vignette => _easing.Vignette;
         /// <summary>Whether a prompt is holding locomotion.</summary>
-        public bool Holding => Calibration.Holding || (Rating.Open && Rating.Holds);
+        public bool Holding => Calibration.Holding || (Rating.TakenUp && Rating.Holds);
+        /// <summary>Whether the rig is gliding or turning, which is when a vignette helps.</summary>
+        public bool Moving => _meter.Moving;
+        /// <summary>True for a few seconds of each minute while a break is suggested, to tell the player so.</summary>
+        public bool ShowsBreak => _breakS > 0 && _breakS % BreakRepeatS < BreakShownS;
         public bool Alert { get; private set; }
 
         /// <summary>Whether the headset is on; null if the runtime cannot tell. It is sent on every connect.</summary>
@@ -60,32 +71,47 @@ namespace Sealegs
             set => _link.Outbox.Worn = value;
         }
 
+        // The service may know better than the runtime, whose wear sensor can stick.
+        bool Present => Status?.Presence == "present" || (Worn != false && Status?.Presence != "away");
+
         /// <summary>Advances one frame.</summary>
         /// <param name="stepS">Real time since the last frame, whatever the game's time scale.</param>
         /// <param name="stick">From -1 to 1; it changes the rating.</param>
-        /// <param name="pressed">Confirms the rating, and skips calibration when held.</param>
-        public void Tick(float stepS, float stick = 0, bool pressed = false)
+        /// <param name="pressed">The trigger. Held, it skips calibration. It never answers the question.</param>
+        /// <param name="answer">
+        /// A control that play never holds. Held, it takes up the question, and then sends.
+        /// </param>
+        public void Tick(float stepS, float stick = 0, bool pressed = false, bool answer = false)
         {
             stepS = stepS > 0 ? Math.Min(stepS, LongestStepS) : 0;
             Status = _link.Inbox.Status;
-            Calibration.Step(stepS, Status, Worn, pressed);
-            bool free = Status != null && Worn != false && !Calibration.Holding && !Calibration.ShowsUnmonitored;
-            if (Rating.Step(stepS, free, stick, pressed)) Report(Rating.Value);
+            if (Status != null && Status.Stay != _stay)
+            {
+                if (_stay != null) ResetPrompts();
+                _stay = Status.Stay;
+            }
+            bool present = Status != null && Present;
+            Calibration.Step(stepS, Status, present, pressed || answer);
+            bool free = present && !Calibration.Holding && !Calibration.ShowsUnmonitored;
+            if (Rating.Step(stepS, free, Status?.Ask != null, stick, pressed, answer)) Report(Rating.Value);
+            if (!free || !Status.SuggestBreak) _breakS = 0;
+            else if (!Rating.Open) _breakS += stepS;
             _easing.Step(stepS, Status, Holding);
             while (_link.Inbox.TryTakeAlert(out bool active))
                 if (active != Alert) SetAlert(active);
         }
 
-        /// <summary>Streams the head's pose in tracking space: metres, and Unity's Euler angles in degrees.</summary>
-        public void AddHead(double timeS, Vector3 position, Vector3 angles)
-        {
-            if (Worn != false) _link.Outbox.Head.Add(timeS, position, angles);
-        }
+        /// <summary>
+        /// Streams the head's pose in tracking space: metres, and Unity's Euler angles in degrees. Call it even
+        /// while the headset is said to be off, since that is how the service notices a stuck wear sensor.
+        /// </summary>
+        public void AddHead(double timeS, Vector3 position, Vector3 angles) =>
+            _link.Outbox.Head.Add(timeS, position, angles);
 
         /// <summary>Streams virtual motion, from the rig's pose in the world and the head's place in the rig.</summary>
         public void AddRig(double timeS, Vector3 position, Quaternion rotation, Vector3 head = default)
         {
-            if (Worn != false) _meter.Add(timeS, position, rotation, head);
+            if (Worn != false || Present) _meter.Add(timeS, position, rotation, head);
             else _meter.Reset();
         }
 
@@ -102,16 +128,35 @@ namespace Sealegs
         /// <param name="seated">Null lets the service judge from head height.</param>
         public void NewWearer(string participant = null, bool? seated = null)
         {
-            JsonWriter message = new JsonWriter().Begin("wearer");
-            message.Field("participant").Text(string.IsNullOrEmpty(participant) ? null : participant);
-            message.Field("posture").Text(seated == null ? null : seated.Value ? "seated" : "standing");
-            _link.Outbox.Add(message.End(), lasting: true);
-            Calibration.Reset();
-            Rating.Reset();
+            Announce(participant, seated, resume: false);
+            ResetPrompts();
+            _easing.LetGo();
         }
+
+        /// <summary>
+        /// Says who is playing, as the game starts. Their stay goes on if it has this name, and otherwise a new one
+        /// starts. It waits for a connection, and is sent once.
+        /// </summary>
+        public void Resume(string participant, bool? seated = null) => Announce(participant, seated, resume: true);
 
         /// <summary>Closes in the background, and returns at once.</summary>
         public void Dispose() => _link.Close();
+
+        void Announce(string participant, bool? seated, bool resume)
+        {
+            JsonWriter message = new JsonWriter().Begin("wearer");
+            message.Field("participant").Text(string.IsNullOrEmpty(participant) ? null : participant);
+            message.Field("posture").Text(seated == null ? null : seated.Value ? "seated" : "standing");
+            if (resume) message.Field("resume").Flag(true);
+            _link.Outbox.AddWearer(message.End());
+            _meter.Reset();
+        }
+
+        void ResetPrompts()
+        {
+            Calibration.Reset();
+            Rating.Reset();
+        }
 
         void SetAlert(bool active)
         {

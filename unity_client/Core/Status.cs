@@ -12,6 +12,14 @@ namespace Sealegs
         public readonly string State;
         /// <summary>Why it is in that state, for people to read.</summary>
         public readonly string Reason;
+        /// <summary>"vacant", "present" or "away".</summary>
+        public readonly string Presence;
+        /// <summary>Changes with each new wearer.</summary>
+        public readonly string Stay;
+        /// <summary>Why a rating is wanted now: "sway", "due" or "operator".</summary>
+        public readonly string Ask;
+        /// <summary>Whether there is a baseline for the wearer.</summary>
+        public readonly bool Calibrated;
         /// <summary>The signal that is scored: "board" or "head".</summary>
         public readonly string Steering;
         /// <summary>"normal", "elevated" or "alert".</summary>
@@ -38,6 +46,10 @@ namespace Sealegs
         {
             State = message.Text("state");
             Reason = message.Text("reason");
+            Presence = message.Text("presence");
+            Stay = message.Text("stay");
+            Ask = message.Text("ask");
+            Calibrated = message.Flag("calibrated") ?? false;
             Steering = message.Text("steering");
             Level = message.Text("level");
             Posture = message.Text("posture");
@@ -65,7 +77,7 @@ namespace Sealegs
         /// <summary>
         /// Whether a baseline exists and sway is judged against it, or will be when the player is still.
         /// </summary>
-        public bool Monitored => State == "monitoring" || (State == "paused" && Progress == null);
+        public bool Monitored => State == "monitoring" || (State == "paused" && Calibrated);
     }
 
     /// <summary>How one of the station's signals is doing.</summary>

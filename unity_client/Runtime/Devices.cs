@@ -3,7 +3,7 @@ using UnityEngine.XR;
 
 namespace Sealegs
 {
-    /// <summary>Reads the headset, controllers and keyboard.</summary>
+    /// <summary>Reads the headset and the rig.</summary>
     static class Devices
     {
         /// <summary>Null with no headset, or one that cannot tell.</summary>
@@ -15,11 +15,7 @@ namespace Sealegs
 
         public static void Stream(SealegsClient client, double timeS, Transform head, Transform rig)
         {
-            // The device's pose, unlike the camera's, holds no locomotion, world scale or camera shake.
-            InputDevice headset = InputDevices.GetDeviceAtXRNode(XRNode.Head);
-            bool lost = headset.TryGetFeatureValue(CommonUsages.isTracked, out bool tracked) && !tracked;
-            if (!lost && headset.TryGetFeatureValue(CommonUsages.centerEyePosition, out Vector3 position)
-                && headset.TryGetFeatureValue(CommonUsages.centerEyeRotation, out Quaternion rotation))
+            if (ReadHead(out Vector3 position, out Quaternion rotation))
                 client.AddHead(timeS, Plain(position), Plain(rotation.eulerAngles));
 
             if (rig == null) return;
@@ -29,28 +25,24 @@ namespace Sealegs
             client.AddRig(timeS, Plain(rig.position), plainFacing, Plain(offset));
         }
 
-        /// <summary>Adds either hand's stick and trigger, and the arrow and Enter keys.</summary>
-        public static void ReadControls(ref float stick, ref bool pressed)
+        // The device's pose, unlike the camera's, holds no locomotion, world scale or camera shake.
+        static bool ReadHead(out Vector3 position, out Quaternion rotation)
         {
-            ReadHand(XRNode.LeftHand, ref stick, ref pressed);
-            ReadHand(XRNode.RightHand, ref stick, ref pressed);
-#if ENABLE_LEGACY_INPUT_MANAGER
-            stick += (Input.GetKey(KeyCode.RightArrow) ? 1 : 0) - (Input.GetKey(KeyCode.LeftArrow) ? 1 : 0);
-            pressed |= Input.GetKey(KeyCode.Return);
-#elif SEALEGS_INPUT_SYSTEM
-            var keys = UnityEngine.InputSystem.Keyboard.current;
-            if (keys == null) return;
-            stick += (keys.rightArrowKey.isPressed ? 1 : 0) - (keys.leftArrowKey.isPressed ? 1 : 0);
-            pressed |= keys.enterKey.isPressed;
+            InputDevice headset = InputDevices.GetDeviceAtXRNode(XRNode.Head);
+            if (headset.TryGetFeatureValue(CommonUsages.centerEyePosition, out position)
+                & headset.TryGetFeatureValue(CommonUsages.centerEyeRotation, out rotation))
+                return !headset.TryGetFeatureValue(CommonUsages.isTracked, out bool tracked) || tracked;
+#if SEALEGS_INPUT_SYSTEM && ENABLE_INPUT_SYSTEM && ENABLE_VR
+            // The toolkit's device simulator makes a headset that only the Input System knows.
+            var simulated = UnityEngine.InputSystem.InputSystem.GetDevice<UnityEngine.InputSystem.XR.XRHMD>();
+            if (simulated != null && simulated.isTracked.isPressed)
+            {
+                position = simulated.centerEyePosition.ReadValue();
+                rotation = simulated.centerEyeRotation.ReadValue();
+                return true;
+            }
 #endif
-        }
-
-        static void ReadHand(XRNode node, ref float stick, ref bool pressed)
-        {
-            InputDevice hand = InputDevices.GetDeviceAtXRNode(node);
-            bool hasStick = hand.TryGetFeatureValue(CommonUsages.primary2DAxis, out Vector2 axis);
-            if (hasStick && Mathf.Abs(axis.x) > Mathf.Abs(stick)) stick = axis.x;
-            pressed |= hand.TryGetFeatureValue(CommonUsages.triggerButton, out bool down) && down;
+            return false;
         }
 
         static System.Numerics.Vector3 Plain(Vector3 value) => new System.Numerics.Vector3(value.x, value.y, value.z);

@@ -8,7 +8,7 @@ namespace Sealegs
     /// </summary>
     sealed class PromptPanel
     {
-        const float DistanceM = 2, OutOfViewDeg = 50;
+        const float DistanceM = 2, OutOfViewDeg = 50, LetterM = 0.013f;
 #if UNITY_2022_2_OR_NEWER
         const string FontName = "LegacyRuntime.ttf";
 #else
@@ -20,7 +20,8 @@ namespace Sealegs
         string _shown;
 
         /// <summary>Call on every frame. Null text hides the panel.</summary>
-        public void Show(string text, bool withCross, Transform head, Transform rig)
+        /// <param name="small">Keeps it low and out of the way of play.</param>
+        public void Show(string text, bool withCross, bool small, Transform head, Transform rig)
         {
             if (text == null)
             {
@@ -31,7 +32,11 @@ namespace Sealegs
             float offDeg = Vector3.Angle(Level(head.forward), Level(_root.transform.position - head.position));
             if (!_root.activeSelf || offDeg > OutOfViewDeg) Place(head, rig);
             if (_cross.gameObject.activeSelf != withCross) _cross.gameObject.SetActive(withCross);
-            if (!ReferenceEquals(text, _shown)) _words.text = _shadow.text = _shown = text;
+            if (ReferenceEquals(text, _shown)) return;
+            _words.text = _shadow.text = _shown = text;
+            _words.characterSize = _shadow.characterSize = small ? 0.6f * LetterM : LetterM;
+            _words.transform.localPosition = new Vector3(0, small ? -0.5f : -0.12f, 0);
+            _shadow.transform.localPosition = _words.transform.localPosition + new Vector3(0.005f, -0.005f, 0);
         }
 
         public void Destroy()
@@ -55,21 +60,20 @@ namespace Sealegs
             _root = new GameObject("Sealegs prompt");
             _root.SetActive(false);
             _shown = null;
-            _cross = Label("Cross", Vector3.zero, TextAnchor.MiddleCenter, new Color(1, 0.5f, 0), 2);
+            _cross = Label("Cross", TextAnchor.MiddleCenter, new Color(1, 0.5f, 0), 2);
             _cross.text = "+";
             _cross.fontSize *= 2;
             // The dark copy keeps white words readable against a bright scene.
-            _shadow = Label("Shadow", new Vector3(0.005f, -0.125f, 0), TextAnchor.UpperCenter, new Color(0, 0, 0), 1);
-            _words = Label("Words", new Vector3(0, -0.12f, 0), TextAnchor.UpperCenter, new Color(1, 1, 1), 2);
+            _shadow = Label("Shadow", TextAnchor.UpperCenter, new Color(0, 0, 0), 1);
+            _words = Label("Words", TextAnchor.UpperCenter, new Color(1, 1, 1), 2);
         }
 
-        TextMesh Label(string name, Vector3 place, TextAnchor anchor, Color color, int order)
+        TextMesh Label(string name, TextAnchor anchor, Color color, int order)
         {
             var label = new GameObject(name).AddComponent<TextMesh>();
             label.transform.SetParent(_root.transform, false);
-            label.transform.localPosition = place;
             label.font = Resources.GetBuiltinResource<Font>(FontName);
-            (label.fontSize, label.characterSize, label.richText) = (64, 0.013f, false);
+            (label.fontSize, label.characterSize, label.richText) = (64, LetterM, false);
             (label.anchor, label.alignment, label.color) = (anchor, TextAlignment.Center, color);
             var renderer = label.GetComponent<MeshRenderer>();
             renderer.sharedMaterial = label.font.material;

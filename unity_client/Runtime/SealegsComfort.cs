@@ -24,7 +24,11 @@ namespace Sealegs
         [Header("Prompts")]
         [Tooltip("The longest that calibration on a board may hold the player, in seconds. 0 never holds.")]
         [Min(0)] public float calibrationTimeoutS = 90;
-        [Tooltip("Seconds of play between requests for a 0 to 20 rating. 0 never asks.")]
+        [Tooltip("Show the question when the service wants a rating.")]
+        public bool showQuestion = true;
+        [Tooltip("What the player holds to answer. Choose something that play never holds.")]
+        public AnswerControl answerWith = AnswerControl.BothSticks;
+        [Tooltip("Seconds of play between questions of the game's own, beside the service's. 0 adds none.")]
         [Min(0)] public float ratingIntervalS;
         [Tooltip("Hold locomotion while the player rates, so that the stick does not also move them.")]
         public bool holdWhileRating = true;
@@ -43,11 +47,12 @@ namespace Sealegs
         public UnityEvent onBreakSuggested = new UnityEvent();
 
         readonly PromptPanel _panel = new PromptPanel();
+        readonly Whereabouts _whereabouts = new Whereabouts();
         // What the events last said. Unity would carry these through a script reload, but for the attribute.
         [NonSerialized] float _speed = 1, _turn = 1, _vignette;
         [NonSerialized] bool _alert, _holding, _monitored, _connected, _break;
-        float _stick;
-        bool _pressed, _paused;
+        Controls _controls;
+        bool _paused;
         string _warned;
 
         /// <summary>The engine-free client behind this component; null while it is disabled.</summary>
@@ -61,6 +66,8 @@ namespace Sealegs
         public float Turn => Client?.Turn ?? 1;
         /// <summary>How far to narrow the view, from 0 to 1.</summary>
         public float Vignette => Client?.Vignette ?? 0;
+        /// <summary>Whether the rig is gliding or turning, which is when a vignette helps.</summary>
+        public bool Moving => Client?.Moving ?? false;
         public bool Alert => Client?.Alert ?? false;
         /// <summary>Whether a prompt is holding locomotion.</summary>
         public bool Holding => Client?.Holding ?? false;
@@ -77,11 +84,29 @@ namespace Sealegs
         public void Mark(string text) => Client?.Mark(text);
         /// <summary>Starts afresh for a new person, whose name or code may be empty.</summary>
         public void NewWearer(string participant) => Client?.NewWearer(participant);
+        /// <summary>
+        /// Says who is playing. Their stay goes on if it has this name, and otherwise a new one starts.
+        /// </summary>
+        public void Resume(string participant) => Client?.Resume(participant);
         public void SkipCalibration() => Client?.Calibration.Skip();
         public void AskForRating() => Client?.Rating.Ask();
 
         /// <summary>Answers the prompts on this frame, from controllers that Unity's XR input does not see.</summary>
-        public void SetPromptInput(float stick, bool pressed) => (_stick, _pressed) = (stick, pressed);
+        /// <param name="pressed">The trigger. Held, it skips calibration.</param>
+        /// <param name="answer">
+        /// A control that play never holds. Held, it takes up the question, and then sends.
+        /// </param>
+        public void SetPromptInput(float stick, bool pressed, bool answer = false) =>
+            _controls = new Controls { Stick = stick, Pressed = pressed, Answer = answer };
+
+        /// <summary>
+        /// Records what is being played, such as Label("level", "3"). An empty value removes the label.
+        /// </summary>
+        public void Label(string key, string value)
+        {
+            _whereabouts.NoteScene(); // first, so that it does not overwrite a value given as a scene starts
+            if (_whereabouts.Labels.Set(key, value) is string refusal) Warn(refusal);
+        }
 
         /// <summary>Reconnects to another address.</summary>
         public void Connect(string newAddress)
@@ -111,7 +136,8 @@ namespace Sealegs
 
         void Open(string chosen)
         {
-            Client = new SealegsClient(chosen);
+            _whereabouts.NoteScene();
+            Client = new SealegsClient(chosen, _whereabouts.Labels);
             Client.AlertChanged += _ => Tell(ref _alert, Alert, onAlert);
         }
 
@@ -138,16 +164,20 @@ namespace Sealegs
             Transform body = rig != null ? rig : eyes != null ? eyes.parent : null;
             client.Worn = _paused ? false : WornOverride ?? Devices.Worn();
             Devices.Stream(client, Time.unscaledTimeAsDouble, eyes, body);
+            _whereabouts.NoteScene();
+            _whereabouts.NoteZone(eyes);
 
             client.Calibration.TimeoutS = calibrationTimeoutS;
+            client.Rating.FollowsService = showQuestion;
             client.Rating.IntervalS = ratingIntervalS;
             client.Rating.Holds = holdWhileRating;
-            if (client.Calibration.Holding || client.Rating.Open) Devices.ReadControls(ref _stick, ref _pressed);
-            client.Tick(Time.unscaledDeltaTime, _stick, _pressed);
-            SetPromptInput(0, false);
+            if (client.Calibration.Holding || client.Rating.Open) _controls.AddDevices(answerWith);
+            client.Tick(Time.unscaledDeltaTime, _controls.Stick, _controls.Pressed, _controls.Answer);
+            _controls = default;
             if (Client != client) return; // an alert's listener disabled this component
 
-            _panel.Show(showPrompts && eyes != null ? texts.For(client) : null, client.Calibration.Holding, eyes, body);
+            string text = showPrompts && eyes != null ? texts.For(client, Controls.Name(answerWith)) : null;
+            _panel.Show(text, client.Calibration.Holding, client.Rating.Open && !client.Rating.TakenUp, eyes, body);
             Warn(client.Problem ?? client.Refusal);
             Announce();
         }

@@ -52,7 +52,8 @@ namespace Sealegs
             Refresh();
         }
 
-        void Update() => Apply(_comfort.Speed, _comfort.Turn, _comfort.Vignette, _comfort.Holding);
+        void Update() =>
+            Apply(_comfort.Speed, _comfort.Turn, _comfort.Moving ? _comfort.Vignette : 0, _comfort.Holding);
 
         void OnDisable()
         {

@@ -14,6 +14,7 @@ namespace Sealegs
     sealed class VignetteDriver : ITunnelingVignetteProvider
     {
         const float Faintest = 0.01f;
+        const float Narrowest = 0.7f; // the toolkit's own default aperture
 
         readonly TunnelingVignetteController _controller;
         bool _showing;
@@ -28,7 +29,7 @@ namespace Sealegs
             if (_controller == null) return;
             bool showing = vignette >= Faintest;
             // The toolkit eases out at a rate of 1 minus the aperture, so an aperture of 1 would leave it stuck.
-            if (showing) vignetteParameters.apertureSize = 1 - vignette;
+            if (showing) vignetteParameters.apertureSize = Mathf.Max(Narrowest, 1 - vignette);
             if (showing && !_showing) _controller.BeginTunnelingVignette(this);
             if (!showing && _showing) _controller.EndTunnelingVignette(this);
             _showing = showing;

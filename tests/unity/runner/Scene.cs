@@ -25,6 +25,12 @@ public sealed class Scene
     /// <summary>The rig's own motion, forward and about the head. A physics step moves it in jumps of that length.</summary>
     public double Velocity, Acceleration, TurnRate, PhysicsStep;
 
+    static readonly Dictionary<string, InputFeatureUsage<bool>> Buttons = new()
+    {
+        ["sticks"] = CommonUsages.primary2DAxisClick, ["grips"] = CommonUsages.gripButton, ["triggers"] = CommonUsages.triggerButton,
+        ["primary"] = CommonUsages.primaryButton, ["secondary"] = CommonUsages.secondaryButton,
+    };
+
     readonly Random _random = new Random(1);
     readonly Queue<float[]> _headTrack = new Queue<float[]>();
     double _unmovedS;
@@ -40,6 +46,9 @@ public sealed class Scene
     public bool? Tracked { set => CommonUsages.isTracked.Readings[0] = value; }
     public bool Trigger { set => CommonUsages.triggerButton.Readings[2] = value; }
     public float Stick { set => CommonUsages.primary2DAxis.Readings[2] = new Vector2 { x = value }; }
+    public string Both { set { foreach (var (name, usage) in Buttons) usage.Readings[1] = usage.Readings[2] = name == value; } }
+    public string ActiveScene { set => UnityEngine.SceneManagement.SceneManager.Active.Name = value; }
+    public string AnswerWith { set => comfort.answerWith = Enum.Parse<AnswerControl>(value); }
     public string Key { set => Input.Key = value; }
     public float MouseX { set => Input.MouseX = value; }
     public float TimeScale { set => Time.timeScale = value; }
@@ -48,6 +57,8 @@ public sealed class Scene
 
     public IEnumerable<string> Shown => Labels.Where(each => each.gameObject.activeInHierarchy).Select(each => each.text).Distinct();
     public Vector3 Cross => Labels.First(each => each.text == "+").transform.position;
+    public float LetterSize => Labels.First(each => each.text != "+").characterSize;
+    public IEnumerable<string> Shaders => GameObject.All.SelectMany(each => each.Parts).OfType<MeshRenderer>().Select(each => each.material.shader.name).Distinct();
     static IEnumerable<TextMesh> Labels => GameObject.All.SelectMany(each => each.Parts).OfType<TextMesh>();
 
     public void Start(string address)
@@ -71,7 +82,54 @@ public sealed class Scene
         Type type = new[] { "Unity.XR.Interaction.Toolkit", "Sealegs.XRI", "Assembly-CSharp" }
             .SelectMany(each => Assembly.Load(each).GetTypes()).Single(each => each.Name == name);
         Named[name] = (type == typeof(CoinCourse) ? new GameObject(name) : rig.gameObject).AddComponent(type);
-        if (Named[name] is GazeNavigation mover) (mover.throttle, mover.stick, mover.headsetOnHead) = (new(), new(), new());
+        if (Named[name] is GazeNavigation mover) (mover.throttle, mover.stick, mover.answer, mover.headsetOnHead) = (new(), new(), new(), new());
+    }
+
+    /// <summary>Adds a round zone at the head's height, this far to its right. Paths can reach it and its volume.</summary>
+    public void AddZone(string name, float x, float radius)
+    {
+        var zone = new GameObject(name);
+        zone.transform.position = head.position + new Vector3(x, 0, 0);
+        zone.AddComponent<Collider>().Radius = radius;
+        (Named[name], Named[name + "Volume"]) = (zone.AddComponent<SealegsZone>(), zone.GetComponent<Collider>());
+    }
+
+    public void UsePipeline(string shader) => UnityEngine.Rendering.GraphicsSettings.currentRenderPipeline =
+        new() { defaultShader = shader == null ? null : Shader.Find(shader) };
+
+#if ENABLE_INPUT_SYSTEM
+    /// <summary>Devices that only the Input System knows, as the toolkit's simulator makes them.</summary>
+    public void Simulate(bool clicked, float stick)
+    {
+        UnityEngine.InputSystem.InputSystem.Headset ??= new();
+        var left = UnityEngine.InputSystem.XR.XRController.leftHand ??= new();
+        var right = UnityEngine.InputSystem.XR.XRController.rightHand ??= new();
+        left.primary2DAxisClick.Value = right.primary2DAxisClick.Value = clicked;
+        left.primary2DAxis.Value.x = stick;
+    }
+#endif
+
+    /// <summary>
+    /// A player who works every stick and button of both hands at random, each for this long on average.
+    /// Returns the seconds for which they were held.
+    /// </summary>
+    public double Mash(double seconds, double meanS)
+    {
+        int held = 0;
+        for (int frame = 0; frame < seconds * FrameRate; frame++)
+        {
+            for (int hand = 1; hand <= 2; hand++)
+            {
+                foreach (InputFeatureUsage<bool> button in Buttons.Values)
+                    if (Changes()) button.Readings[hand] = _random.Next(2) == 0;
+                if (Changes()) CommonUsages.primary2DAxis.Readings[hand] = new Vector2 { x = _random.Next(-1, 2), y = _random.Next(-1, 2) };
+            }
+            Run(0);
+            if (comfort.Holding) held++;
+        }
+        return held / FrameRate;
+
+        bool Changes() => _random.NextDouble() < 2 / (meanS * FrameRate);
     }
 
     public string Locate(string address) => Address.Locate(address).AbsoluteUri;

@@ -1,6 +1,6 @@
 namespace Valve.VR
 {
-    public enum SteamVR_Input_Sources { Any, Head }
+    public enum SteamVR_Input_Sources { Any, LeftHand, RightHand, Head }
 
     public abstract class SteamVR_Action
     {

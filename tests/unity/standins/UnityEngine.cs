@@ -66,7 +66,7 @@ namespace UnityEngine
         public void SetActive(bool active)
         {
             activeSelf = active;
-            foreach (MonoBehaviour script in Family().SelectMany(each => each.Parts).OfType<MonoBehaviour>()) script.Settle();
+            foreach (MonoBehaviour script in Family().SelectMany(each => each.Parts).OfType<MonoBehaviour>().ToArray()) script.Settle();
         }
 
         internal IEnumerable<GameObject> Family() => All.Where(each => each.transform.Lineage().Contains(transform));
@@ -165,6 +165,7 @@ namespace UnityEngine
         public static Vector3 operator +(Vector3 a, Vector3 b) => new Vector3(a.Plain + b.Plain);
         public static Vector3 operator -(Vector3 a, Vector3 b) => new Vector3(a.Plain - b.Plain);
         public static Vector3 operator *(Vector3 a, float factor) => new Vector3(a.Plain * factor);
+        public static float Distance(Vector3 a, Vector3 b) => N.Vector3.Distance(a.Plain, b.Plain);
         public static Vector3 ClampMagnitude(Vector3 a, float most) => a.Plain.Length() > most ? a * (most / a.Plain.Length()) : a;
         public static float Angle(Vector3 a, Vector3 b) =>
             MathF.Atan2(N.Vector3.Cross(a.Plain, b.Plain).Length(), N.Vector3.Dot(a.Plain, b.Plain)) / Mathf.Deg2Rad;
@@ -196,6 +197,7 @@ namespace UnityEngine
     {
         public const float PI = MathF.PI, Deg2Rad = PI / 180;
         public static float Abs(float value) => MathF.Abs(value);
+        public static float Max(float a, float b) => MathF.Max(a, b);
         public static float Sin(float value) => MathF.Sin(value);
         public static float Cos(float value) => MathF.Cos(value);
     }
@@ -211,6 +213,8 @@ namespace UnityEngine
     public static class Application
     {
         public static bool isPlaying => true;
+        public static string productName => "Höhle";
+        public static string version => "1.2";
         public static string persistentDataPath => Environment.CurrentDirectory;
     }
 
@@ -248,7 +252,37 @@ namespace UnityEngine
 
     public struct Color { public Color(float r, float g, float b) { } }
     public sealed class Camera : Component { public static Camera main; }
-    public sealed class Material : Object { public Color color { get; set; } }
+
+    public sealed class Shader : Object
+    {
+        public string name;
+        public static Shader Find(string name) => new Shader { name = name };
+    }
+
+    public sealed class Material : Object
+    {
+        public Color color { get; set; }
+        public Shader shader { get; set; } = Shader.Find("Standard");
+    }
+
+    public struct Bounds
+    {
+        public Vector3 center, size;
+
+        public float SqrDistance(Vector3 point) => N.Vector3.DistanceSquared(point.Plain,
+            N.Vector3.Clamp(point.Plain, (center - size * 0.5f).Plain, (center + size * 0.5f).Plain));
+    }
+
+    /// <summary>A sphere. As in Unity, one that is disabled gives any point back as the closest.</summary>
+    public class Collider : Component
+    {
+        public bool enabled = true, isTrigger;
+        public float Radius;
+
+        public Bounds bounds => new Bounds { center = transform.position, size = new Vector3(2, 2, 2) * Radius };
+        public Vector3 ClosestPoint(Vector3 point) => enabled ? transform.position + Vector3.ClampMagnitude(point - transform.position, Radius) : point;
+    }
+
     public sealed class Font : Object { public Material material { get; } = new Material(); }
 
     public sealed class MeshRenderer : Component
@@ -287,6 +321,32 @@ namespace UnityEngine
     {
         internal readonly Type Needed;
         public RequireComponent(Type needed) => Needed = needed;
+    }
+}
+
+namespace UnityEngine.Rendering
+{
+    public class RenderPipelineAsset : Object { public Shader defaultShader { get; set; } }
+    public static class GraphicsSettings { public static RenderPipelineAsset currentRenderPipeline { get; set; } }
+}
+
+namespace UnityEngine.SceneManagement
+{
+    public struct Scene
+    {
+        public string Name;
+
+        public string name => new string(Name.AsSpan()); // as in Unity, each read makes a string
+        public static bool operator ==(Scene a, Scene b) => a.Name == b.Name;
+        public static bool operator !=(Scene a, Scene b) => !(a == b);
+        public override bool Equals(object other) => other is Scene scene && this == scene;
+        public override int GetHashCode() => Name.GetHashCode();
+    }
+
+    public static class SceneManager
+    {
+        public static Scene Active = new Scene { Name = "Menu" };
+        public static Scene GetActiveScene() => Active;
     }
 }
 
@@ -336,6 +396,7 @@ namespace UnityEngine.XR
     public static class CommonUsages
     {
         public static readonly InputFeatureUsage<bool> userPresence = new(), isTracked = new(), triggerButton = new();
+        public static readonly InputFeatureUsage<bool> primary2DAxisClick = new(), gripButton = new(), primaryButton = new(), secondaryButton = new();
         public static readonly InputFeatureUsage<Vector2> primary2DAxis = new();
         public static readonly InputFeatureUsage<Vector3> centerEyePosition = new();
         public static readonly InputFeatureUsage<Quaternion> centerEyeRotation = new();

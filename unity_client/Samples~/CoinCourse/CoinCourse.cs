@@ -1,5 +1,6 @@
 using System.Collections.Generic;
 using UnityEngine;
+using UnityEngine.Rendering;
 
 namespace Sealegs.Samples
 {
@@ -58,7 +59,13 @@ namespace Sealegs.Samples
             shape.transform.SetParent(transform, false);
             shape.transform.localPosition = place;
             shape.transform.localScale = size;
-            shape.GetComponent<MeshRenderer>().material.color = color;
+            Material paint = shape.GetComponent<MeshRenderer>().material;
+            RenderPipelineAsset pipeline = GraphicsSettings.currentRenderPipeline;
+            // A primitive's own shader is the built-in pipeline's, which any other draws magenta. A build may have
+            // left out the pipeline's default too, but it keeps the one for sprites.
+            if (pipeline != null)
+                paint.shader = pipeline.defaultShader != null ? pipeline.defaultShader : Shader.Find("Sprites/Default");
+            paint.color = color;
             return shape;
         }
     }

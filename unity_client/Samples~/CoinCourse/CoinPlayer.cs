@@ -26,7 +26,7 @@ namespace Sealegs.Samples
             head.SetParent(rig.transform, false);
             head.SetPositionAndRotation(new Vector3(0, 1.7f, 0), Quaternion.identity);
             var comfort = rig.AddComponent<SealegsComfort>();
-            (comfort.head, comfort.ratingIntervalS) = (head, 60);
+            comfort.head = head;
             rig.AddComponent<CoinPlayer>()._comfort = comfort;
             return head;
         }

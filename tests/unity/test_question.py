@@ -1,0 +1,141 @@
+"""The question: shown when the service asks, quick to answer on purpose, and never answered by play."""
+
+import pytest
+
+from unity.game import ONE_RUNTIME
+
+OFFER = "How do you feel? To answer, hold both sticks pressed in"
+
+
+@pytest.fixture
+def asked(game, service):
+    service.status = {"ask": "sway", "stay": "first"}
+    game.start(service.address)
+    game.run()
+    return game
+
+
+def hold(game, seconds=1.1, control="sticks"):
+    game.run(seconds, Both=control)
+    game.run(Both=None)
+
+
+def push(game, stick, seconds=0):
+    game.run(seconds, Stick=stick)
+    game.run(Stick=0)
+
+
+def value(game):
+    return game["Shown"][0].splitlines()[1].strip("<> ")
+
+
+def test_it_holds_the_player_only_once_taken_up_and_has_no_value_until_one_is_chosen(asked, service):
+    asked.run(5)
+    assert (asked["Shown"], asked["comfort.Speed"]) == ([OFFER], 1)
+    small = asked["LetterSize"]
+    hold(asked, 0.8)
+    assert asked["Shown"] == [OFFER]
+    hold(asked, 3)
+    hold(asked)
+    assert (value(asked), asked["comfort.Speed"], asked["LetterSize"] > small) == ("?", 0, True)
+    push(asked, 1, 5)
+    assert value(asked) == "20"
+    for _ in range(3):
+        asked.run(Key="LeftArrow")
+        asked.run(Key=None)
+    asked.run(2, Key="Return")
+    assert (asked["Shown"], asked["comfort.Speed"]) == ([], 1)  # though the service has yet to stop asking
+
+    for stay, first in [("first", "17"), ("second", "0")]:
+        service.say(asked, stay=stay)
+        service.say(asked, stay=stay, ask="due")
+        asked.run(Key=None)
+        hold(asked)
+        push(asked, 1)
+        assert value(asked) == first
+        hold(asked, 0.6)
+    assert service.reports(asked) == [17, 17, 0]
+
+
+@ONE_RUNTIME
+def test_a_player_who_fires_strafes_grips_and_mashes_never_answers(asked, service):
+    held_s = [asked.call("Mash", 300, mean_s) for mean_s in (0.1, 0.3, 1, 3)]
+    assert sum(held_s) < 3
+    assert (asked["comfort.Client.Rating.Open"], service.reports(asked)) == (True, [])
+
+
+@ONE_RUNTIME
+def test_it_goes_when_the_service_stops_asking_and_frees_a_player_who_plays_on(asked, service):
+    for play_on in (lambda: asked.run(Trigger=True), lambda: asked.run(10)):
+        hold(asked)
+        push(asked, 1)
+        assert asked["comfort.Holding"]
+        play_on()
+        asked.run(Trigger=False)
+        assert (asked["comfort.Holding"], asked["Shown"]) == (False, [OFFER])
+    service.say(asked)
+    assert (asked["Shown"], service.reports(asked)) == ([], [])
+
+    service.say(asked, ask="operator")
+    asked.run(**{"comfort.showQuestion": False})
+    assert asked["Shown"] == []
+    asked.run(0.1, **{"comfort.showQuestion": True})
+    hold(asked)
+    service.say(asked)
+    push(asked, -1)
+    hold(asked)
+    assert service.reports(asked) == [0]  # an answer that had begun is not lost
+
+
+@ONE_RUNTIME
+def test_the_control_can_be_rebound(asked, service):
+    bindings = {"BothGrips": "grips", "BothPrimaryButtons": "primary", "BothSecondaryButtons": "secondary"}
+    for asked["AnswerWith"], control in (bindings | {"Trigger": "triggers"}).items():
+        asked.call("comfort.AskForRating")
+        asked.run(0.1)
+        hold(asked)
+        assert not asked["comfort.Holding"]
+        assert "sticks" not in asked["Shown"][0]
+        hold(asked, control=control)
+        push(asked, 1)
+        hold(asked, control=control)
+    assert service.reports(asked) == [0] * 4
+
+
+@ONE_RUNTIME
+def test_a_game_may_ask_at_its_own_interval_and_a_saved_text_names_todays_control(game, service):
+    game.start(service.address)
+    game.run(58, **{"comfort.ratingIntervalS": 60, "comfort.holdWhileRating": False}, Both="sticks")
+    assert game["Shown"] == []
+    game.run(4)
+    assert game["Shown"] == [OFFER]  # a hold from before the question does not take it up
+    game.run(30, Both=None)
+    assert game["Shown"] == []
+    game.run(60, **{"comfort.texts.rating": "{0}: trigger to confirm"})
+    hold(game)
+    assert (game["Shown"], game["comfort.Holding"]) == (["?: hold both sticks pressed in to send"], False)
+
+
+@ONE_RUNTIME
+def test_the_services_word_on_presence_decides_and_a_break_is_shown_each_minute(asked, service):
+    for worn, presence, shown in [(False, "present", [OFFER]), (False, "vacant", []), (None, "away", [])]:
+        asked["Worn"] = worn
+        service.say(asked, ask="due", presence=presence)
+        assert asked["Shown"] == shown
+
+    service.say(asked, suggest_break=True)
+    for seconds, shown in [(8, True), (4, False), (50, True)]:
+        asked.run(seconds)
+        assert ("break" in "".join(asked["Shown"]), asked["comfort.Speed"]) == (shown, 1)
+    service.say(asked)
+    assert asked["Shown"] == []
+
+
+@pytest.mark.parametrize("runner", ["dotnet"], indirect=True)
+def test_the_toolkits_device_simulator_gives_a_head_and_answers(asked, service):
+    for clicked, stick in [(False, 0), (True, 0), (False, 0.9), (True, 0)]:
+        asked.call("Simulate", clicked, stick)
+        asked.run(1.1 if clicked else 0)
+    assert service.reports(asked) == [0]
+    assert service.rows(asked, "head")[-1][1:] == pytest.approx([0, 1.5, 0, 0, 30, 0], abs=1e-4)
+    assert asked.call("Measure", 100)[-1] == 0

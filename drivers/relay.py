@@ -16,9 +16,11 @@ from websockets.sync.client import ClientConnection, connect
 
 from sealegs.detector.types import InputError
 
-from .source import Batch, Fault, Feedback, Source, Worn
+from .source import Batch, Fault, Feedback, Labelled, Rated, Source, Worn
 
 SEND_EVERY_S, RETRY_S, STALE_S = 0.1, 1.0, 5.0
+FRESH_S = 10.0  # the service dates a rating by its arrival, so a late one would be false
+OUTAGE_S = 30.0  # for this long the vignette waits for the service to come back
 
 
 class Relay:
@@ -34,6 +36,9 @@ class Relay:
         self._source, self._say = source, say
         self._batches: deque[Batch] = deque(maxlen=2000)
         self._worn: Worn | None = None
+        self._labels: dict[str, str | None] = {}
+        self._ratings: deque[tuple[float, float]] = deque(maxlen=10)
+        self._heard_s = -math.inf
 
     def run(self, stop: threading.Event) -> None:
         """Relay until `stop` is set.
@@ -54,7 +59,8 @@ class Relay:
                     raise InputError(f"the service refused: {error.response.body.decode(errors='replace')}") from None
                 if not complaint:
                     self._say(complaint := f"No connection ({error}): trying again")
-                self._source.feedback = Feedback("fault")
+                last, brief = self._source.feedback, perf_counter() - self._heard_s < OUTAGE_S
+                self._source.feedback = Feedback("fault", vignette=last.vignette if brief else 0.0, stay=last.stay)
                 stop.wait(RETRY_S)
 
     def _read(self, stop: threading.Event) -> None:
@@ -62,6 +68,10 @@ class Relay:
         for update in self._source.updates(stop):
             if isinstance(update, Worn):
                 self._worn = update
+            elif isinstance(update, Labelled):
+                self._labels = {**self._labels, **update.labels}
+            elif isinstance(update, Rated):
+                self._ratings.append((update.fms, perf_counter()))
             elif isinstance(update, Fault) and update != fault:
                 self._say((fault := update).reason)
             elif isinstance(update, Batch) and len(update.rows):
@@ -70,11 +80,20 @@ class Relay:
 
     def _exchange(self, socket: ClientConnection, stop: threading.Event) -> None:
         self._batches.clear()
-        socket.send(json.dumps({"type": "wearer", "resume": True}))  # which makes it the successor of its last socket
-        told, heard_s = None, perf_counter()
+        # This also makes it the successor of its last socket.
+        socket.send(json.dumps({"type": "wearer", "resume": True, "simulated": self._source.simulated}))
+        told, opened_s = None, perf_counter()
+        labelled: dict[str, str | None] = {}
         while not stop.wait(SEND_EVERY_S):
             if (worn := self._worn) and worn != told:
                 socket.send(json.dumps({"type": "headset", "on": (told := worn).on}))
+            if changes := {key: value for key, value in self._labels.items() if value != labelled.get(key)}:
+                socket.send(json.dumps({"type": "labels", "labels": changes}))
+                labelled |= changes
+            while self._ratings:
+                fms, given_s = self._ratings.popleft()
+                if perf_counter() - given_s < FRESH_S:
+                    socket.send(json.dumps({"type": "report", "fms": fms}))
             batches = [self._batches.popleft() for _ in range(len(self._batches))]
             for signal in {batch.signal for batch in batches}:
                 rows = np.concatenate([batch.rows for batch in batches if batch.signal == signal]).tolist()
@@ -84,8 +103,8 @@ class Relay:
             with suppress(TimeoutError):
                 while True:
                     self._hear(json.loads(socket.recv(0)))
-                    heard_s = perf_counter()
-            if perf_counter() - heard_s > STALE_S:
+                    self._heard_s = perf_counter()
+            if perf_counter() - max(opened_s, self._heard_s) > STALE_S:
                 raise TimeoutError("the service has gone silent")
 
     def _hear(self, message: dict[str, Any]) -> None:
@@ -93,9 +112,7 @@ class Relay:
             was, state = self._source.feedback.state, message["state"]
             if state != was and "paused" not in (state, was):  # a head pauses every few seconds
                 self._say(f"State: {state}")
-            self._source.feedback = Feedback(
-                state, message["progress"], message["alerting"], message["comfort"]["speed"]
-            )
+            self._source.feedback = Feedback.of(message)
         elif message["type"] == "alert":
             self._say("Alert: sway has changed" if message["active"] else "The alert has ended")
         elif message["type"] == "error":

@@ -1,9 +1,10 @@
 """The interface that every source of samples shares."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
 from threading import Event
 from time import perf_counter
+from typing import Any
 
 from sealegs.detector.types import Array, InputError, Signal
 
@@ -35,6 +36,20 @@ class Fault:
 
 
 @dataclass(frozen=True)
+class Rated:
+    """The wearer's own rating, from 0 to 20."""
+
+    fms: float
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """Changes to the station's labels; None removes one."""
+
+    labels: Mapping[str, str | None]
+
+
+@dataclass(frozen=True)
 class Feedback:
     """What the station makes of the samples."""
 
@@ -42,9 +57,19 @@ class Feedback:
     progress: float | None = None
     alerting: bool = False
     speed: float = 1.0
+    vignette: float = 0.0
+    ask: str | None = None
+    suggest_break: bool = False
+    stay: str | None = None
+
+    @classmethod
+    def of(cls, status: Mapping[str, Any]) -> "Feedback":
+        """Its part of a `status` message."""
+        told = {**status, **status["comfort"]}
+        return cls(**{field.name: told[field.name] for field in fields(cls) if field.name in told})
 
 
-Update = Batch | Worn | Fault
+Update = Batch | Worn | Fault | Rated | Labelled
 
 
 class Source:

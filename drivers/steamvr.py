@@ -1,9 +1,10 @@
-"""Head pose and presence from SteamVR, for games that cannot be modified."""
+"""SteamVR as a source, for games that cannot be modified."""
 
 import ctypes
-import logging
 import math
 from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event
 from time import perf_counter
 from typing import Any
@@ -12,23 +13,24 @@ import numpy as np
 
 from sealegs.detector.types import InputError
 
+from .answering import Answering, Hands
 from .extras import extra
-from .source import Batch, Fault, Feedback, Source, Update, Worn, ticks
+from .notices import Notices
+from .source import Batch, Fault, Feedback, Labelled, Rated, Source, Update, Worn, ticks
+from .steamvr_controllers import Controllers
+from .steamvr_overlays import Overlays
 
 POLL_HZ = 60  # a Windows timer ticks 64 times a second
 POLLS_A_BATCH = 6
 EXIT_S = 15.0  # time for SteamVR to close, since an overlay that connects too soon would start it again
-SHOW_S = 6.0
+LONGEST_STEP_S = 0.1  # a stall must not turn a click into a hold
+LONGEST_NAME = 100  # of a label's value
 
 CLOSED = "SteamVR has closed: waiting for it to start again"
-ALERT = "You are swaying more than before. Slow down, or take a break."
-READY = "Sealegs is calibrated and watching your sway."
-
-log = logging.getLogger(__name__)
 
 
 class SteamVR(Source):
-    """Runs beside any SteamVR game, and shows calibration and alerts in the headset.
+    """Runs beside any SteamVR game. It brings the head, the game's name and ratings, and draws over the game.
 
     Raises:
         InputError: The `steamvr` extra is not installed.
@@ -36,7 +38,7 @@ class SteamVR(Source):
 
     name = "steamvr"
     signal = "head"
-    note = "SteamVR: alerts show in the headset, but Sealegs cannot change the game's speed."
+    note = "SteamVR: the vignette and the question show in the headset, but Sealegs cannot change the game's speed."
 
     def __init__(self) -> None:
         try:
@@ -47,7 +49,8 @@ class SteamVR(Source):
     def stream(self, stop: Event) -> Iterator[Update]:
         system = self._connect()
         try:
-            yield from self._poll(system, stop)
+            with TemporaryDirectory(prefix="sealegs-") as folder:
+                yield from self._poll(system, Dialogue(self._vr, Path(folder)), stop)
         finally:
             self._vr.shutdown()
         if not stop.is_set():
@@ -66,24 +69,32 @@ class SteamVR(Source):
         except vr.OpenVRError as error:
             raise InputError(f"SteamVR is not running, or has no headset: start it ({type(error).__name__})") from None
 
-    def _poll(self, system: Any, stop: Event) -> Iterator[Update]:
+    def _poll(self, system: Any, dialogue: "Dialogue", stop: Event) -> Iterator[Update]:
         """Yield updates until `stop` is set or SteamVR quits."""
         vr, headset = self._vr, self._vr.k_unTrackedDeviceIndex_Hmd
-        poses, event, banner = (vr.TrackedDevicePose_t * 1)(), vr.VREvent_t(), Banner(vr)
+        poses, event = (vr.TrackedDevicePose_t * 1)(), vr.VREvent_t()
         worn: bool | None = None
+        game: str | None = None
         rows = []
         for count in ticks(stop, 1 / POLL_HZ):
             system.getDeviceToAbsoluteTrackingPose(vr.TrackingUniverseStanding, 0, poses)
             now_s, pose = perf_counter(), poses[headset]
             if pose.bPoseIsValid and pose.eTrackingResult == vr.TrackingResult_Running_OK:
                 rows.append(head_row(now_s, pose.mDeviceToAbsoluteTracking.m))
+            if (rating := dialogue.step(self.feedback, now_s)) is not None:
+                yield Rated(rating)
             if count % POLLS_A_BATCH:
                 continue
             while system.pollNextEvent(event):
                 if event.eventType == vr.VREvent_Quit:
                     system.acknowledgeQuit_Exiting()
+                    if game:
+                        yield Labelled({"game": None})
                     return
-            level = system.getTrackedDeviceActivityLevel(headset)
+            if count % POLL_HZ == 0 and game != (name := game_name(vr)):
+                yield Labelled({"game": (game := name)})
+            # The module declares the level unsigned, so "unknown", which is -1, arrives as 4294967295.
+            level = ctypes.c_int32(system.getTrackedDeviceActivityLevel(headset)).value
             # Half a second without activity is not yet an answer: SteamVR goes on to say idle if the headset is off.
             if level != vr.k_EDeviceActivityLevel_UserInteraction_Timeout:
                 known = level != vr.k_EDeviceActivityLevel_Unknown
@@ -95,7 +106,6 @@ class SteamVR(Source):
             elif worn is not False:
                 yield Fault("SteamVR is not tracking the headset")
             rows = []
-            banner.update(self.feedback, now_s)
 
 
 def head_row(time_s: float, m: Any) -> list[float]:
@@ -105,64 +115,35 @@ def head_row(time_s: float, m: Any) -> list[float]:
     return [time_s, m[0][3], m[1][3], -m[2][3], *(math.degrees(angle) % 360 for angle in angles)]
 
 
-class Banner:
-    """One line below the centre of view, shown for a few seconds when there is news."""
-
-    def __init__(self, vr: Any) -> None:
-        self._vr = vr
-        self._overlays: dict[str, int] = {}  # one for each text, since uploading again flickers and in time fails
-        self._news: str | None = None
-        self._shown: str | None = None
-        self._until_s = 0.0
-        self._broken = False
-
-    def update(self, feedback: Feedback, now_s: float) -> None:
-        """Show what has changed, and hide what has had its time."""
-        if feedback.alerting:
-            self._tell(ALERT, now_s)
-        elif feedback.state == "calibrating":
-            percent = 25 * min(3, int(4 * (feedback.progress or 0)))
-            self._tell(f"Sealegs is calibrating while you play: {percent}%", now_s)
-        elif feedback.state == "monitoring":
-            if self._news == ALERT:
-                self._news, self._until_s = READY, now_s
-            self._tell(READY, now_s)
-        wanted = self._news if now_s < self._until_s else None
-        if wanted == self._shown or self._broken:
-            return
-        try:
-            if self._shown:
-                self._vr.VROverlay().hideOverlay(self._overlays[self._shown])
-            if wanted:
-                self._vr.VROverlay().showOverlay(self._overlay(wanted))
-            self._shown = wanted
-        except self._vr.OpenVRError as error:
-            self._broken = True
-            log.warning("SteamVR refused the overlay (%s), so nothing will show in the headset", type(error).__name__)
-
-    def _tell(self, text: str, now_s: float) -> None:
-        if text != self._news:
-            self._news, self._until_s = text, now_s + SHOW_S
-
-    def _overlay(self, text: str) -> int:
-        if text not in self._overlays:
-            vr, api = self._vr, self._vr.VROverlay()
-            handle = self._overlays[text] = api.createOverlay(f"sealegs.banner{len(self._overlays)}", "Sealegs")
-            pixels, width, height = _picture(text)
-            api.setOverlayRaw(handle, ctypes.create_string_buffer(pixels, len(pixels)), width, height, 4)
-            api.setOverlayWidthInMeters(handle, width / 900)
-            ahead = vr.HmdMatrix34_t((1, 0, 0, 0), (0, 1, 0, -0.3), (0, 0, 1, -1.5))
-            api.setOverlayTransformTrackedDeviceRelative(handle, vr.k_unTrackedDeviceIndex_Hmd, ahead)
-        return self._overlays[text]
+def game_name(vr: Any) -> str | None:
+    """What SteamVR calls the application that draws the scene, if there is one."""
+    try:
+        api, key = vr.VRApplications(), ctypes.create_string_buffer(vr.k_unMaxApplicationKeyLength)
+        # The module's own wrapper for this call takes its error code for the length of the key.
+        if api.function_table.getApplicationKeyByProcessId(api.getCurrentSceneProcessId(), key, len(key)):
+            return None
+        name: str = api.getApplicationPropertyString(key.value.decode(), vr.VRApplicationProperty_Name_String)
+    except (vr.OpenVRError, UnicodeDecodeError):
+        return None
+    return name.strip()[:LONGEST_NAME] or None
 
 
-def _picture(text: str) -> tuple[bytes, int, int]:
-    """The text on a dark strip, as RGBA bytes with their width and height."""
-    from PIL import Image, ImageDraw, ImageFont
+class Dialogue:
+    """What the wearer sees, and their answers."""
 
-    font = ImageFont.load_default(32)
-    strip = Image.new(
-        "RGBA", (round(font.getlength(text)) + 48, 64), (130, 50, 0, 230) if text == ALERT else "#101820d0"
-    )
-    ImageDraw.Draw(strip).text((24, 32), text, "white", font, "lm")
-    return strip.tobytes(), *strip.size
+    def __init__(self, vr: Any, folder: Path) -> None:
+        self._controllers, self._overlays = Controllers(vr, folder), Overlays(vr)
+        self._notices, self._question = Notices(), Answering()
+        self._stay: str | None = None
+        self._last_s = perf_counter()
+
+    def step(self, feedback: Feedback, now_s: float) -> int | None:
+        """Bring the headset up to date. Return a rating at the moment that it is given."""
+        step_s, self._last_s = min(LONGEST_STEP_S, now_s - self._last_s), now_s
+        if feedback.stay != self._stay:
+            self._stay, self._question = feedback.stay, Answering()
+        hands = self._controllers.read() if self._question.open else Hands()
+        asked = feedback.ask is not None and self._controllers.working and self._overlays.working
+        rating = self._question.step(step_s, hands, asked=asked)
+        self._overlays.show(self._notices.text(feedback, self._question, step_s), feedback.vignette, step_s)
+        return rating

@@ -124,7 +124,7 @@ class LiveStation:
                     self.latest = event
                     self._send(self._completed(event))
                     for source in self.sources:
-                        source.feedback = Feedback(event.state, event.progress, event.alerting, event.comfort.speed)
+                        source.feedback = Feedback.of(event.model_dump())
                 case Alert():
                     self._send(event)
                 case Complaint(sender, text):

@@ -1,11 +1,13 @@
 """Joins a station to its own devices, and to Lab Streaming Layer."""
 
 import asyncio
+import logging
 import threading
 from contextlib import suppress
 
+from sealegs.detector.types import InputError
 from sealegs.drivers.lsl import LslOutlet
-from sealegs.drivers.source import Batch, Fault, Source, Update, Worn
+from sealegs.drivers.source import Batch, Fault, Labelled, Rated, Source, Update, Worn
 
 from .live_station import LiveStation
 from .protocol import Status
@@ -13,6 +15,8 @@ from .station.events import Event, Noted
 from .station.feed import DEVICE
 from .station.station import Station
 from .tasks import Tasks
+
+log = logging.getLogger(__name__)
 
 
 def read(live: LiveStation, source: Source, tasks: Tasks) -> None:
@@ -29,6 +33,13 @@ def read(live: LiveStation, source: Source, tasks: Tasks) -> None:
                 live.take(update, DEVICE)
             case Worn(on):
                 live.do(Station.worn, on, DEVICE)
+            case Rated(fms):
+                live.do(Station.report, fms, DEVICE)
+            case Labelled(labels):
+                try:
+                    live.do(Station.label, labels, DEVICE)
+                except InputError as error:
+                    log.warning("Station %s: %s", live.id, error)
             case Fault(reason) if source.signal and reason != live.station.feeds[source.signal].fault:
                 live.do(Station.fault, source.signal, reason)
 

@@ -1,33 +1,70 @@
-"""The real openvr module, with a stand-in for the runtime behind it, on a fake clock."""
+"""The real openvr module, with a stand-in for the runtime behind its C interface, on a fake clock."""
 
+import ctypes
+import json
+import random
 import sys
 from itertools import count, islice, takewhile
+from pathlib import Path
 from threading import Event
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
 from sealegs.detector.types import InputError
-from sealegs.drivers import steamvr
-from sealegs.drivers.source import Batch, Fault, Feedback, Worn
+from sealegs.drivers import notices, steamvr
+from sealegs.drivers.answering import Answering
+from sealegs.drivers.source import Batch, Fault, Feedback, Labelled, Rated, Worn
 from sealegs.drivers.steamvr import SteamVR
+from sealegs.drivers.steamvr_controllers import Controllers
+from sealegs.drivers.steamvr_overlays import strip
 from support.rig import STILL, Rig
 from support.signals import head
 
 openvr = pytest.importorskip("openvr")
 MIRROR = np.diag([1, 1, -1])
+BOTH = {"left/thumbstick/click": True, "right/thumbstick/click": True}
+
+
+def interface(name, runtime):
+    """The module's own class, whose calls reach the runtime through the C signatures that it declares."""
+
+    def entry(prototype, call):
+        # Text comes as an address, so that it can be written to. A call that returns nothing has succeeded.
+        types = [ctypes.c_void_p if each is ctypes.c_char_p else each for each in prototype._argtypes_]
+        callback = ctypes.CFUNCTYPE(prototype._restype_, *types)(lambda *arguments: call(*arguments) or 0)
+        return ctypes.cast(callback, prototype)
+
+    wrapper = object.__new__(getattr(openvr, name))
+    table = getattr(openvr, f"{name}_FnTable")._fields_
+    calls = {call: entry(prototype, getattr(runtime, call)) for call, prototype in table if hasattr(runtime, call)}
+    wrapper.function_table = SimpleNamespace(**calls)
+    return wrapper
+
+
+def text_at(address):
+    return ctypes.string_at(address).decode()
+
+
+def write_text(text, address, room):
+    data = text.encode() + b"\0"
+    if room >= len(data):
+        ctypes.memmove(address, data, len(data))
+    return len(data)
 
 
 class Runtime(Event):
-    """SteamVR's system and overlay interfaces. It is also the source's stop event, whose waits pass at once."""
+    """SteamVR with Index controllers. It is also the source's stop event, whose waits pass at once."""
 
     def __init__(self):
         super().__init__()
         self.now, self.running, self.connected, self.launches = 0.0, True, False, 0
         self.level, self.tracking, self.events = openvr.k_EDeviceActivityLevel_UserInteraction, True, []
-        self.row = [0, 0, 1.7, 0, 0, 0, 0]
-        self.pictures, self.places, self.visible, self.uploads = [], {}, set(), 0
+        self.row, self.game, self.refusal = [0, 0, 1.7, 0, 0, 0, 0], None, 0
+        self.overlays, self.visible, self.uploads = {}, set(), 0
+        self.hands, self.bound, self.actions, self.state, self.input_error = {}, {}, [None], {}, 0
 
     def wait(self, seconds):
         self.now += seconds
@@ -41,73 +78,143 @@ class Runtime(Event):
             raise openvr.error_code.InitError_Init_NoServerForBackgroundApp(121)
         self.launches += not self.running
         self.connected = True
-        return self
+        return interface("IVRSystem", self)
 
     def shutdown(self):
         self.connected = False
 
-    def getDeviceToAbsoluteTrackingPose(self, origin, ahead_s, poses):
+    def getDeviceToAbsoluteTrackingPose(self, origin, ahead_s, poses, number):
         assert (origin, self.connected) == (openvr.TrackingUniverseStanding, True)
-        _, x, y, z, pitch, yaw, roll = self.row
+        _, x, y, z, pitch, yaw, roll = self.pose()
         turn = MIRROR @ Rotation.from_euler("YXZ", [yaw, pitch, roll], degrees=True).as_matrix() @ MIRROR
         matrix = openvr.HmdMatrix34_t(*map(tuple, np.column_stack([turn, [x, y, -z]])))
         poses[0].mDeviceToAbsoluteTracking, poses[0].bPoseIsValid = matrix, self.tracking
         poses[0].eTrackingResult = openvr.TrackingResult_Running_OK
 
+    def pose(self):
+        return self.row
+
     def getTrackedDeviceActivityLevel(self, device):
         return self.level
 
-    def pollNextEvent(self, event):
-        event.eventType = self.events.pop(0) if self.events else 0
-        return bool(event.eventType)
+    def pollNextEvent(self, event, size):
+        event[0].eventType = self.events.pop(0) if self.events else 0
+        return bool(event[0].eventType)
 
     def acknowledgeQuit_Exiting(self):
         self.running = False
 
-    def createOverlay(self, key, name):
-        self.pictures.append(None)
-        return len(self.pictures) - 1
+    def getCurrentSceneProcessId(self):
+        return self.game and 4242
 
-    def setOverlayRaw(self, handle, buffer, width, height, depth):
-        self.pictures[handle] = np.frombuffer(buffer, np.uint8).reshape(height, width, depth)
+    def getApplicationKeyByProcessId(self, process, key, room):
+        if process != 4242:
+            return openvr.VRApplicationError_NoApplication
+        write_text("steam.app.1", key, room)
+        return 0
+
+    def getApplicationPropertyString(self, key, which, value, room, error):
+        assert (text_at(key), which) == ("steam.app.1", openvr.VRApplicationProperty_Name_String)
+        return write_text(self.game, value, room)
+
+    def createOverlay(self, key, name, handle):
+        handle[0] = len(self.overlays) + 1
+        self.overlays[handle[0]] = SimpleNamespace(alpha=1, order=0)
+        return self.refusal
+
+    def setOverlayRaw(self, handle, pixels, width, height, depth):
+        data = ctypes.string_at(pixels, width * height * depth)
+        self.overlays[handle].picture = np.frombuffer(data, np.uint8).reshape(height, width, depth)
         self.uploads += 1
 
     def setOverlayWidthInMeters(self, handle, metres):
-        assert 0.5 < metres < 1.2
+        self.overlays[handle].width_m = metres
+
+    def setOverlayAlpha(self, handle, alpha):
+        self.overlays[handle].alpha = alpha
+
+    def setOverlaySortOrder(self, handle, order):
+        self.overlays[handle].order = order
 
     def setOverlayTransformTrackedDeviceRelative(self, handle, device, matrix):
-        self.places[handle] = device, matrix.m[2][3]
+        assert device == openvr.k_unTrackedDeviceIndex_Hmd
+        self.overlays[handle].ahead_m = -matrix[0].m[2][3]
 
     def showOverlay(self, handle):
         self.visible.add(handle)
 
     def hideOverlay(self, handle):
-        self.visible.remove(handle)
+        self.visible.discard(handle)
+
+    def setActionManifestPath(self, address):
+        path = Path(text_at(address))
+        manifest = json.loads(path.read_text())
+        (file,) = (
+            each["binding_url"] for each in manifest["default_bindings"] if each["controller_type"] == "knuckles"
+        )
+        (bindings,) = json.loads(path.with_name(file).read_text())["bindings"].values()
+        for source in bindings["sources"]:
+            _, _, _, side, _, part = source["path"].split("/")
+            self.bound |= {each["output"]: f"{side}/{part}/{name}" for name, each in source["inputs"].items()}
+        assert set(self.bound) == {action["name"] for action in manifest["actions"]}
+
+    def getActionSetHandle(self, name, handle):
+        handle[0] = 7
+
+    def getActionHandle(self, name, handle):
+        handle[0] = len(self.actions)
+        self.actions.append(self.bound[text_at(name)])
+
+    def updateActionState(self, sets, size, number):
+        self.state = dict(self.hands) if sets[0].ulActionSet == 7 else {}
+        return self.input_error
+
+    def getDigitalActionData(self, action, data, size, device):
+        data[0].bState = self.state.get(self.actions[action], False)
+
+    def getAnalogActionData(self, action, data, size, device):
+        data[0].x, data[0].y = self.state.get(self.actions[action], (0, 0))
+
+    def shown(self):
+        return sorted((self.overlays[handle] for handle in self.visible), key=lambda overlay: overlay.order)
 
     def shows(self, text):
-        return [self.pictures[handle].tobytes() for handle in self.visible] == [steamvr._picture(text)[0]]
+        return [overlay.picture.tobytes() for overlay in self.shown()[-1:]] == [strip(text)[0]]
 
 
 @pytest.fixture
 def runtime(monkeypatch):
     fake = Runtime()
-    for name, value in [("init", fake.init), ("shutdown", fake.shutdown), ("VROverlay", lambda: fake)]:
-        monkeypatch.setattr(openvr, name, value)
+    monkeypatch.setattr(openvr, "init", fake.init)
+    monkeypatch.setattr(openvr, "shutdown", fake.shutdown)
+    for name in ("VROverlay", "VRInput", "VRApplications"):
+        wrapper = interface(f"I{name}", fake)
+        monkeypatch.setattr(openvr, name, lambda wrapper=wrapper: wrapper)
     monkeypatch.setattr(steamvr, "ticks", fake.ticks)
     monkeypatch.setattr(steamvr, "perf_counter", lambda: fake.now)
     return fake
 
 
+@pytest.fixture
+def play(runtime):
+    """Lets time pass with these hands, and a change of feedback. Returns the ratings and labels that came."""
+    source = SteamVR()
+    updates = source.updates(runtime)
+
+    def run(seconds, hands=(), **feedback):
+        runtime.hands, until_s = dict(hands), runtime.now + seconds - 0.01
+        source.feedback = Feedback(**feedback) if feedback else source.feedback
+        came = []
+        while runtime.now < until_s:
+            came.append(next(updates))
+        return [update for update in came if isinstance(update, Rated | Labelled)]
+
+    yield run
+    updates.close()
+
+
 def take(updates, number):
     return list(islice(updates, number))
-
-
-def test_the_stand_in_has_the_real_librarys_calls():
-    calls = {name: call for name, call in vars(Runtime).items() if name != name.lower()}
-    assert len(calls) == 10
-    for name, call in calls.items():
-        real = getattr(openvr.IVRSystem, name, None) or getattr(openvr.IVROverlay, name)
-        assert real.__code__.co_argcount == call.__code__.co_argcount, name
 
 
 def test_poses_arrive_in_unitys_axes(runtime):
@@ -159,51 +266,114 @@ def test_a_missing_extra_is_named(monkeypatch):
         SteamVR()
 
 
-def test_news_shows_for_a_while_and_each_picture_is_uploaded_once(runtime):
-    source = SteamVR()
-    updates = source.updates(runtime)
-
-    def after(batches, *feedback):
-        source.feedback = Feedback(*feedback)
-        take(updates, batches)
+def test_news_shows_for_a_while_and_each_picture_is_uploaded_once(runtime, play):
+    def after(seconds, state, **feedback):
+        play(seconds, state=state, **feedback)
         return runtime
 
-    assert not after(5, "idle").visible
-    assert after(2, "calibrating", 0.6).shows("Sealegs is calibrating while you play: 50%")
-    assert after(2, "monitoring").shows(steamvr.READY)
-    assert not after(65, "monitoring").visible
+    assert not after(0.5, "idle").visible
+    assert after(0.2, "calibrating", progress=0.6).shows("Sealegs is calibrating while you play: 50%")
+    assert after(0.2, "monitoring").shows(notices.READY)
+    assert not after(6.5, "monitoring").visible
     for _ in range(2):
-        assert not after(2, "paused").visible
-        assert not after(2, "monitoring").visible
-        assert after(2, "monitoring", None, True).shows(steamvr.ALERT)
-        assert not after(2, "monitoring").visible
-    assert runtime.uploads == 3
-    assert set(runtime.places.values()) == {(openvr.k_unTrackedDeviceIndex_Hmd, -1.5)}
-    assert all((picture == 255).all(axis=2).sum() > 500 for picture in runtime.pictures)  # white letters
+        assert not after(0.2, "paused").visible
+        assert not after(0.2, "monitoring").visible
+        assert after(0.2, "monitoring", alerting=True).shows(notices.ALERT)
+        assert not after(0.2, "monitoring").visible
+    assert after(0.2, "paused", suggest_break=True).shows(notices.BREAK)
+    assert not after(50, "paused", suggest_break=True).visible
+    assert after(11, "paused", suggest_break=True).shows(notices.BREAK)
+    assert runtime.uploads == 4
+    for overlay in runtime.overlays.values():
+        assert 0.3 < overlay.width_m / overlay.ahead_m < 0.8
+        assert (overlay.picture == 255).all(axis=2).sum() > 500  # white letters
 
 
-def test_a_refused_overlay_does_not_stop_the_samples(runtime, caplog):
-    def refuse(key, name):
-        raise openvr.error_code.OverlayError_KeyInUse(17)
+def test_the_vignette_follows_the_command_smoothly_and_stays_under_the_words(runtime, play):
+    def darkness(degrees):
+        ring = runtime.shown()[0]
+        column = 0.5 + ring.ahead_m * np.tan(np.radians(degrees)) / ring.width_m
+        return ring.alpha * ring.picture[256, (512 * column).astype(int), 3] / 255
 
-    runtime.createOverlay = refuse
+    play(0.3, vignette=0.6)
+    assert darkness(np.arange(70)).max() < 0.25
+    play(1, vignette=0.2)
+    assert darkness(np.array([0, 35, 65])) == pytest.approx([0, 0, 0.67], abs=0.01)
+    play(2.5, vignette=0.6, ask="sway")
+    assert darkness(np.array([0, 25, 43, 70])).tolist() == [0, 0, 1, 1]
+    assert runtime.shows(notices.OFFER)
+    play(3.1, vignette=0)
+    assert (runtime.visible, runtime.uploads) == (set(), 2)
+
+
+def test_the_question_is_taken_up_chosen_and_sent_with_the_sticks(runtime, play):
+    right = {"right/thumbstick/position": (1, 0)}
+    play(2, BOTH, ask="due", stay="first")
+    assert runtime.shows(notices.OFFER)  # a hold from before the question does not take it up
+    for hands in ({}, BOTH, {}, BOTH):
+        assert play(1.1, hands) == []
+    assert runtime.shows(notices.RATING.format("?"))
+    play(1, right)
+    assert runtime.shows(notices.RATING.format(4))
+    assert play(2, BOTH) == [Rated(4)]
+    assert not runtime.visible  # though the service has yet to stop asking
+
+    for stay, first in [("first", 4), ("second", 0)]:
+        play(0.1, stay=stay)
+        play(0.1, stay=stay, ask="sway")
+        play(1.1, BOTH)
+        play(0.1, right)
+        assert runtime.shows(notices.RATING.format(first))
+        play(0.1, {"left/trigger/click": True})
+        assert runtime.shows(notices.OFFER)
+    play(0.1, stay="second")
+    assert not runtime.visible
+
+
+def test_a_player_who_fires_strafes_and_mashes_never_answers(runtime, tmp_path):
+    chance, controllers, question = random.Random(0), Controllers(openvr, tmp_path), Answering()
+    for mean_s in (0.1, 0.3, 1, 3):
+        for _ in range(3000):
+            control = chance.choice(runtime.actions[1:])
+            lean = chance.randint(-1, 1), chance.randint(-1, 1)
+            runtime.hands[control] = lean if control.endswith("position") else chance.random() < 0.5
+            hands = controllers.read()
+            for _ in range(round(chance.expovariate(12 / mean_s) * 60)):
+                assert question.step(1 / 60, hands, asked=True) is None
+
+
+def test_refused_controllers_hide_the_question_but_bindings_that_are_loading_do_not(runtime, play, caplog):
+    runtime.input_error = openvr.VRInputError_NoData
+    play(0.3, ask="due")
+    assert runtime.shows(notices.OFFER)
+    runtime.input_error = openvr.VRInputError_InvalidHandle
+    play(0.3)
+    assert (runtime.visible, caplog.text.count("InvalidHandle")) == (set(), 1)
+
+
+def test_the_running_game_is_a_label_until_it_or_steamvr_closes(runtime, play):
+    assert play(1.1) == []
+    for runtime.game, label in [("Höhle", "Höhle"), (None, None), ("x" * 200, "x" * 100)]:
+        assert play(2) == [Labelled({"game": label})]
+    runtime.events = [openvr.VREvent_Quit]
+    assert play(0.1) == [Labelled({"game": None})]
+
+
+def test_a_refused_overlay_leaves_nothing_in_view_and_does_not_stop_the_samples(runtime, caplog):
     source = SteamVR()
-    source.feedback = Feedback("calibrating", 0.0)
-    assert all(isinstance(update, Batch) for update in take(source.updates(runtime), 20)[1:])
-    assert caplog.text.count("KeyInUse") == 1
+    updates = source.updates(runtime)
+    source.feedback = Feedback(vignette=0.5)
+    take(updates, 5)
+    source.feedback, runtime.refusal = Feedback("calibrating", 0.0, vignette=0.5), openvr.VROverlayError_KeyInUse
+    assert all(isinstance(update, Batch) for update in take(updates, 20))
+    assert (runtime.visible, caplog.text.count("KeyInUse")) == (set(), 1)
 
 
-def test_a_wearer_is_calibrated_and_alerted_through_a_station(runtime):
+def test_a_wearer_is_calibrated_eased_and_asked_through_a_station(runtime):
     rig, source = Rig("head"), SteamVR()
     track = np.unwrap(head(100), period=360, axis=0)
     track[1600:, [1, 3]] *= 4
-    read_pose = runtime.getDeviceToAbsoluteTrackingPose
-
-    def follow(*arguments):
-        runtime.row = [np.interp(runtime.now, track[:, 0], column) for column in track.T]
-        read_pose(*arguments)
-
-    runtime.getDeviceToAbsoluteTrackingPose = follow
+    runtime.pose = lambda: [np.interp(runtime.now, track[:, 0], column) for column in track.T]
     for update in source.updates(runtime):
         rig.now = runtime.now
         if isinstance(update, Batch):
@@ -211,8 +381,9 @@ def test_a_wearer_is_calibrated_and_alerted_through_a_station(runtime):
             rig.send("head", update.rows)
         else:
             rig.headset(update.on)
-        status = rig.status
-        source.feedback = Feedback(status.state, status.progress, status.alerting, status.comfort.speed)
-        if runtime.now > 100 or (rig.alerts and runtime.shows(steamvr.ALERT)):
+        rig.do("tick")
+        source.feedback = Feedback.of(rig.status.model_dump())
+        if runtime.now > 100 or (rig.alerts and runtime.shows(notices.OFFER)):
             break
     assert 40 < runtime.now < 100
+    assert runtime.shown()[0].alpha > 0.1  # the vignette

@@ -1,0 +1,73 @@
+"""How a wearer answers the question with two controllers, by the same gesture as in the Unity package."""
+
+from dataclasses import dataclass
+
+HIGHEST = 20
+TAKE_UP_S, SEND_S, IGNORED_S, LONGEST_S = 1.0, 0.5, 10.0, 30.0
+FIRST_REPEAT_S, REPEAT_S = 0.4, 0.15
+ECHO_S = 5.0  # statuses that were on their way still ask, after the answer has left
+LEAN = 0.6
+
+
+@dataclass(frozen=True)
+class Hands:
+    """What the hands do at one moment.
+
+    Attributes:
+        stick: The right or left lean of whichever stick leans more, from -1 to 1.
+        playing: Whether a trigger is pulled.
+        answer: Whether the control that answers is held.
+    """
+
+    stick: float = 0.0
+    playing: bool = False
+    answer: bool = False
+
+
+class Answering:
+    """Play must never answer, so the wearer holds a control to take the question up, chooses, and holds it again.
+
+    Attributes:
+        open: Whether the question should show.
+        taken_up: Whether they have begun to answer.
+        value: What they have chosen. The stick's first push brings up their last rating.
+    """
+
+    def __init__(self) -> None:
+        self.open = self.taken_up = False
+        self.value: int | None = None
+        self._given = self._direction = 0
+        self._armed = False
+        self._held_s = self._echo_s = self._taken_s = self._idle_s = self._repeat_in_s = 0.0
+
+    def step(self, step_s: float, hands: Hands, *, asked: bool) -> int | None:
+        """Let time pass. Return the rating at the moment that it is sent."""
+        self._echo_s = self._echo_s - step_s if asked else 0.0
+        # An answer that has begun may be finished, even if the service has stopped waiting for it.
+        was, self.open = self.open, self.taken_up or (asked and self._echo_s <= 0)
+        # A hold counts only if it began while it was wanted, and the hands do nothing else.
+        direction = (hands.stick > LEAN) - (hands.stick < -LEAN)
+        self._armed = was and self.open and (self._armed or not hands.answer)
+        holding = self._armed and hands.answer and not direction and not hands.playing
+        self._held_s = self._held_s + step_s if holding else 0.0
+        if not self.taken_up:
+            if self._held_s >= TAKE_UP_S:
+                self.taken_up, self._armed, self._taken_s, self._idle_s = True, False, 0.0, 0.0
+            return None
+
+        self._taken_s += step_s
+        self._idle_s += step_s
+        self._choose(step_s, 0 if hands.answer else direction)
+        sent = self.value if self._held_s >= SEND_S else None
+        if sent is not None:
+            self.open, self._given, self._echo_s = False, sent, ECHO_S
+        if sent is not None or hands.playing or self._idle_s > IGNORED_S or self._taken_s > LONGEST_S:
+            self.taken_up, self.value, self._armed = False, None, False
+        return sent
+
+    def _choose(self, step_s: float, direction: int) -> None:
+        self._repeat_in_s -= step_s
+        if direction and (direction != self._direction or self._repeat_in_s <= 0):
+            self.value = self._given if self.value is None else min(HIGHEST, max(0, self.value + direction))
+            self._repeat_in_s, self._idle_s = REPEAT_S if direction == self._direction else FIRST_REPEAT_S, 0.0
+        self._direction = direction

@@ -1,0 +1,105 @@
+"""The controllers, through SteamVR Input, which lets an overlay read them beside a game and a player rebind them."""
+
+import json
+import logging
+from pathlib import Path
+from typing import Any
+
+from .answering import LEAN, Hands
+
+ACTION_SET = "/actions/question"
+SIDES = ("left", "right")
+# The type of each action that a hand has, and its name in SteamVR's list of bindings.
+ACTIONS = {
+    "answer": ("boolean", "Hold with the other hand to answer"),
+    "stick": ("vector2", "Choose a rating"),
+    "playing": ("boolean", "Put the question down"),
+}
+# What each kind of controller calls its stick, and the mode in which SteamVR reads that.
+STICKS = {
+    "oculus_touch": ("joystick", "joystick"),
+    "knuckles": ("thumbstick", "joystick"),
+    "vive_controller": ("trackpad", "trackpad"),
+}
+
+log = logging.getLogger(__name__)
+
+
+class Controllers:
+    """Make it before the first event is polled, with a folder that lasts as long as it does.
+
+    Attributes:
+        working: False once SteamVR has refused, after which the hands seem idle.
+    """
+
+    def __init__(self, vr: Any, folder: Path) -> None:
+        self._vr, self.working = vr, True
+        try:
+            self._api = api = vr.VRInput()
+            api.setActionManifestPath(str(write_manifest(folder)))
+            self._sets = (vr.VRActiveActionSet_t * 1)()
+            self._sets[0].ulActionSet = api.getActionSetHandle(ACTION_SET)
+            self._handles = {name: [api.getActionHandle(_path(side, name)) for side in SIDES] for name in ACTIONS}
+        except vr.OpenVRError as error:
+            self._give_up(error)
+
+    def read(self) -> Hands:
+        """What the hands do now."""
+        if not self.working:
+            return Hands()
+        api, anywhere = self._api, self._vr.k_ulInvalidInputValueHandle
+        try:
+            api.updateActionState(self._sets)
+            sticks = [api.getAnalogActionData(handle, anywhere) for handle in self._handles["stick"]]
+            answers, playing = (
+                [api.getDigitalActionData(handle, anywhere).bState for handle in self._handles[name]]
+                for name in ("answer", "playing")
+            )
+        except self._vr.error_code.InputError_NoData:  # the bindings are still loading
+            return Hands()
+        except self._vr.OpenVRError as error:
+            self._give_up(error)
+            return Hands()
+        walking = any(abs(stick.y) > LEAN for stick in sticks)  # many games sprint while a stick is pressed in
+        return Hands(max((stick.x for stick in sticks), key=abs), any(playing), all(answers) and not walking)
+
+    def _give_up(self, error: Exception) -> None:
+        self.working = False
+        log.warning("SteamVR refused the controllers (%s), so the question will not show", type(error).__name__)
+
+
+def write_manifest(folder: Path) -> Path:
+    """Write the actions and their default bindings. Return the manifest's path."""
+    actions = {
+        _path(side, name): (kind, f"{text} ({side})") for side in SIDES for name, (kind, text) in ACTIONS.items()
+    }
+    manifest = {
+        "action_sets": [{"name": ACTION_SET, "usage": "leftright"}],
+        "actions": [{"name": path, "type": kind} for path, (kind, _) in actions.items()],
+        "default_bindings": [{"controller_type": kind, "binding_url": f"{kind}.json"} for kind in STICKS],
+        "localization": [
+            {"language_tag": "en_US", ACTION_SET: "Sealegs"} | {path: text for path, (_, text) in actions.items()}
+        ],
+    }
+    for name, content in ({"actions": manifest} | {kind: _bindings(kind) for kind in STICKS}).items():
+        (folder / f"{name}.json").write_text(json.dumps(content), encoding="utf-8")
+    # Windows may have diverted the files of a Python from the Microsoft Store, and SteamVR needs their true place.
+    return (folder / "actions.json").resolve()
+
+
+def _path(side: str, action: str) -> str:
+    return f"{ACTION_SET}/in/{side}_{action}"
+
+
+def _bindings(kind: str) -> dict[str, Any]:
+    parts = [(*STICKS[kind], {"click": "answer", "position": "stick"}), ("trigger", "button", {"click": "playing"})]
+    sources = [
+        {
+            "path": f"/user/hand/{side}/input/{part}",
+            "mode": mode,
+            "inputs": {name: {"output": _path(side, action)} for name, action in inputs.items()},
+        }
+        for side in SIDES
+        for part, mode, inputs in parts
+    ]
+    return {"controller_type": kind, "name": "Sealegs", "bindings": {ACTION_SET: {"sources": sources}}}

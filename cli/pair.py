@@ -1,8 +1,6 @@
 """`sealegs pair`."""
 
-import socket
 import sys
-from contextlib import suppress
 from typing import Annotated
 
 from typer import Argument, Option
@@ -18,6 +16,7 @@ def pair(
 
     from sealegs.detector.types import InputError
     from sealegs.server.access import pairing
+    from sealegs.server.access.address import checked_url, own_address
     from sealegs.server.settings import STATION_ID
 
     if not re.fullmatch(STATION_ID, station):
@@ -26,15 +25,6 @@ def pair(
         print(f"Pairings revoked: {pairing.revoke(station)}")
         return
     if url is None:
-        url = f"http://{_own_address()}:8765"
+        url = f"http://{own_address()}:8765"
         print("Start the service with --host 0.0.0.0. If this address is wrong, give --url.", file=sys.stderr)
-    if not re.fullmatch(r"https?://[^/#\s]+/?", url):
-        raise InputError("--url must look like http://192.168.1.20:8765")
-    print(f"ws{url.removeprefix('http').rstrip('/')}/v1/stations/{station}/live#{pairing.pair(station)}")
-
-
-def _own_address() -> str:
-    name = socket.gethostname()
-    with suppress(OSError, StopIteration):
-        return next(address for address in socket.gethostbyname_ex(name)[2] if not address.startswith("127."))
-    return name
+    print(pairing.pairing_string(checked_url(url), station))

@@ -17,6 +17,11 @@ def pair(station: str) -> str:
     return token
 
 
+def pairing_string(url: str, station: str) -> str:
+    """A new pairing as a client takes it, for the service at `url`."""
+    return f"ws{url.removeprefix('http')}/v1/stations/{station}/live#{pair(station)}"
+
+
 def is_paired(station: str, token: str) -> bool:
     """Whether the token opens this station."""
     return _record(station, token).exists()

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import FileResponse, JSONResponse, Response
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
+from starlette.types import Scope
 
 from sealegs.detector.evidence import THRESHOLDS, Sensitivity
 from sealegs.detector.types import InputError
@@ -18,11 +19,21 @@ from sealegs.drivers.toml_file import explain
 from sealegs.server.service import Service
 from sealegs.server.storage.archive import Conflict, NotFound
 
-from . import alarm_routes, insight_routes, live, metrics, routes, session_routes, visit_routes
+from . import access_routes, alarm_routes, insight_routes, live, metrics, routes, session_routes, visit_routes
+from .error_pages import ErrorPages
 from .guard import Guard
+from .strict import refuse_unknown
 
 DASHBOARD = Path(__file__).parent / "dashboard"
+FRESH = {"Cache-Control": "no-cache"}  # or after an upgrade a browser would mix old scripts with new
 mimetypes.add_type("text/javascript", ".js")  # the Windows registry often says text/plain, which browsers refuse
+
+
+class _Files(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(FRESH)
+        return response
 
 
 def create_app(service: Service, token: str) -> FastAPI:
@@ -34,13 +45,15 @@ def create_app(service: Service, token: str) -> FastAPI:
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},  # it would send the schema to another host
         lifespan=lambda _: service.running(),
+        dependencies=[Depends(refuse_unknown)],
     )
-    app.state.service = service
+    app.state.service, app.state.token = service, token
     # The guard does the checking; this only tells readers of the schema about the token.
-    for module in (routes, alarm_routes, insight_routes, session_routes, visit_routes, metrics):
+    for module in (routes, access_routes, alarm_routes, insight_routes, session_routes, visit_routes, metrics):
         app.include_router(module.router, dependencies=[Depends(HTTPBearer(auto_error=False))])
     app.include_router(live.router)
     app.add_middleware(Guard, config=service.config, token=token)
+    app.add_middleware(ErrorPages)
 
     @app.get("/healthz", tags=["Service"])
     async def health() -> dict[str, str]:
@@ -64,11 +77,11 @@ def create_app(service: Service, token: str) -> FastAPI:
     async def cannot_save(_: Request, error: Exception) -> JSONResponse:
         return JSONResponse({"detail": f"The data folder cannot be used: {getattr(error, 'strerror', error)}"}, 507)
 
-    app.mount("/static", StaticFiles(directory=DASHBOARD))
+    app.mount("/static", _Files(directory=DASHBOARD))
 
     @app.get("/", include_in_schema=False)
     async def dashboard() -> FileResponse:
         policy = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
-        return FileResponse(DASHBOARD / "index.html", headers={"Content-Security-Policy": policy})
+        return FileResponse(DASHBOARD / "index.html", headers={"Content-Security-Policy": policy, **FRESH})
 
     return app

@@ -17,6 +17,10 @@ LARGEST_BODY = 65536
 PUBLIC = re.compile(r"/|/healthz|/static/.*")
 LIVE = re.compile(r"/v1/stations/([^/]+)/live")
 LOOPBACK = {"localhost", "127.0.0.1", "::1"}
+EXPIRED = (
+    "This link is wrong or has expired. Make a new one under Set up, on a screen that is signed in, "
+    "or with `sealegs token --link`"
+)
 
 
 class Guard:
@@ -46,13 +50,14 @@ class Guard:
         if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > LARGEST_BODY:
             return _refuse(413, f"A body needs a Content-Length of at most {LARGEST_BODY}")
         scheme, _, bearer = headers.get("authorization", "").partition(" ")
-        by_token = scheme.lower() == "bearer" and same(bearer, self._token)
+        known = scheme.lower() == "bearer" and same(bearer, self._token)
+        known |= same(request.cookies.get(COOKIE, ""), self._cookie)
         if path == "/login":
             query = request.query_params
             return self._sign_in(
-                request, by_token or link_is_valid(self._token, query.get("until", ""), query.get("code", ""))
+                request, known or link_is_valid(self._token, query.get("until", ""), query.get("code", ""))
             )
-        if by_token or same(request.cookies.get(COOKIE, ""), self._cookie) or PUBLIC.fullmatch(path):
+        if known or PUBLIC.fullmatch(path):
             return None
         if request.scope["type"] == "websocket" and (live := LIVE.fullmatch(path)) and is_paired(live[1], bearer):
             request.state.pairing = bearer
@@ -68,7 +73,7 @@ class Guard:
 
     def _sign_in(self, request: HTTPConnection, allowed: bool) -> Response:
         if not allowed:
-            return _refuse(401, "This link is wrong or has expired; `sealegs token --link` prints a new one")
+            return _refuse(401, EXPIRED)
         response = RedirectResponse("/", 303)
         secure = request.scope["scheme"] == "https"
         response.set_cookie(COOKIE, self._cookie, 30 * 86400, httponly=True, samesite="strict", secure=secure)

@@ -1,0 +1,75 @@
+"""REST for letting another device in: a headset's pairing, and a tablet's sign-in link."""
+
+from typing import Annotated
+
+import segno
+from fastapi import APIRouter, Body, Depends, Request
+from pydantic import BaseModel, Field
+
+from sealegs.server.access import pairing
+from sealegs.server.access.address import checked_url, is_loopback, own_address, url_of
+from sealegs.server.access.tokens import sign_in_link
+
+from .routes import StationAt, TheService
+
+UNREACHABLE = (
+    "The service listens on this computer alone, so a headset or tablet cannot reach it. "
+    "Start it again with --host 0.0.0.0, then make a new code."
+)
+
+router = APIRouter(prefix="/v1", tags=["Access"])
+
+
+class Invitation(BaseModel):
+    """What to give the other device."""
+
+    text: str
+    qr: str = Field(description="The same as a QR code: an SVG image in a `data:` address.")
+    warning: str | None = Field(description="Why another device cannot use it.")
+
+
+class Revoked(BaseModel):
+    """How many pairings were withdrawn."""
+
+    revoked: int
+
+
+class _Reach:
+    """Where another device finds the service. It is made on a thread, since it may look up this computer's name."""
+
+    def __init__(
+        self,
+        request: Request,
+        service: TheService,
+        url: Annotated[str | None, Body(embed=True, description="The service as the other device reaches it.")] = None,
+    ) -> None:
+        host, listening = request.url.hostname or "", service.config.host
+        self._warning = UNREACHABLE if is_loopback(host) and is_loopback(listening) else None
+        if is_loopback(host) and not self._warning:
+            host = own_address() if listening in ("0.0.0.0", "::") else listening
+        self.url = checked_url(url) if url else url_of(request.url.scheme, host, request.url.port)
+
+    def invite(self, text: str) -> Invitation:
+        qr = segno.make_qr(text).svg_data_uri(light="#fff", omitsize=True)
+        return Invitation(text=text, qr=qr, warning=self._warning)
+
+
+Reach = Annotated[_Reach, Depends()]
+
+
+@router.post("/stations/{id}/pairings", status_code=201)
+def add_pairing(station: StationAt, reach: Reach) -> Invitation:
+    """Make the string that connects a headset or another PC to this station. It cannot be read again."""
+    return reach.invite(pairing.pairing_string(reach.url, station.id))
+
+
+@router.delete("/stations/{id}/pairings")
+def revoke_pairings(station: StationAt) -> Revoked:
+    """Withdraw all of the station's pairings, and close their sockets."""
+    return Revoked(revoked=pairing.revoke(station.id))
+
+
+@router.post("/sign-in-links", status_code=201)
+def add_sign_in_link(request: Request, reach: Reach) -> Invitation:
+    """Make a link that signs a browser in to the dashboard, for the next 15 minutes."""
+    return reach.invite(sign_in_link(reach.url, request.app.state.token))

@@ -1,0 +1,49 @@
+"""REST refuses what it does not know, so that a misspelt name cannot pass for a request that worked."""
+
+import json
+from functools import cache
+from typing import Any
+
+from fastapi import Request, params
+from fastapi.dependencies.utils import get_flat_params
+from fastapi.exceptions import RequestValidationError
+from fastapi.requests import HTTPConnection
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from sealegs.detector.types import InputError
+
+
+class _NoBody(BaseModel):
+    pass
+
+
+async def refuse_unknown(request: HTTPConnection) -> None:
+    """A dependency of the whole app. It reads what a route takes from the route's own signature.
+
+    Raises:
+        InputError: A query parameter is unknown.
+        RequestValidationError: A field of the body is, at any depth.
+    """
+    route: APIRoute = request.scope["route"]
+    if not isinstance(request, Request) or not route.include_in_schema:
+        return
+    if request.query_params:
+        known = [each.alias for each in get_flat_params(route.dependant) if isinstance(each.field_info, params.Query)]
+        if unknown := [name for name in request.query_params if name not in known]:
+            raise InputError(f"{unknown[0][:100]}: no such query parameter; this takes {', '.join(known) or 'none'}")
+    try:
+        body = json.loads(await request.body())
+    except (ValueError, RecursionError):
+        return
+    wanted: Any = route.body_field.field_info.annotation if route.body_field else _NoBody
+    try:
+        _adapter(wanted).validate_python(body, extra="forbid")
+    except ValidationError as error:  # any other fault is the route's to name
+        if extras := [each for each in error.errors() if each["type"] == "extra_forbidden"]:
+            raise RequestValidationError(extras) from None
+
+
+@cache
+def _adapter(annotation: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(annotation)

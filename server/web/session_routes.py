@@ -2,18 +2,19 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
+from datetime import date
 from functools import partial
 from typing import IO, Annotated
 
 import numpy as np
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from sealegs.server.protocol import Name
 from sealegs.server.station.events import BOOKKEEPING
 from sealegs.server.storage import archive, export
-from sealegs.server.storage.archive import Recording, Summary
+from sealegs.server.storage.archive import Participant, Recording, Summary
 from sealegs.server.storage.database import opened
 from sealegs.server.storage.erasure import Erasure
 
@@ -22,6 +23,18 @@ from .routes import Identity, TheService, Threshold
 
 CHARTED = ("station_time_s", "loss", "score", "threshold", "speed", "estimate_fms")
 Seconds = Annotated[float | None, Query(allow_inf_nan=False)]
+Limit = Annotated[int, Query(ge=-1, le=10**9, description="-1 is all.")]
+Search = Annotated[str, Query(description="Part of a name, in any letter case.")]
+Day = Annotated[date | None, Query(description="Inclusive, and in UTC unless there is a `utc_offset_min`.")]
+
+
+def _pair(label: str) -> str:
+    if "=" not in label:
+        raise ValueError("write a label as KEY=VALUE, such as scene=cave")
+    return label
+
+
+Pairs = Annotated[tuple[Annotated[str, AfterValidator(_pair)], ...], Query(description="`KEY=VALUE`; repeatable.")]
 
 router = APIRouter(prefix="/v1", tags=["Recordings"])
 
@@ -38,8 +51,6 @@ class Detail(Summary):
 class Correction(BaseModel):
     """Whose a recording really is; null for nobody's."""
 
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
-
     participant: Name | None
 
 
@@ -53,12 +64,36 @@ class Erased(BaseModel):
 def list_sessions(
     service: TheService,
     participant: str | None = None,
-    limit: Annotated[int, Query(ge=-1, le=10**9, description="-1 is all.")] = -1,
+    search: Search = "",
+    station: str | None = None,
+    since: Day = None,
+    until: Day = None,
+    utc_offset_min: Annotated[int, Query(ge=-1440, le=1440)] = 0,
+    label: Pairs = (),
+    limit: Limit = -1,
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
 ) -> list[Summary]:
     """Recordings, newest first."""
     with opened(service.config.data_dir) as database:
-        return archive.summaries(database, participant=participant, limit=limit, offset=offset)
+        return archive.summaries(
+            database,
+            participant=participant,
+            search=search,
+            station=station,
+            since=since,
+            until=until,
+            utc_offset_min=utc_offset_min,
+            labels=label,
+            limit=limit,
+            offset=offset,
+        )
+
+
+@router.get("/participants")
+def list_participants(service: TheService, search: Search = "", limit: Limit = -1) -> list[Participant]:
+    """Everyone who has a recording, the most recent first."""
+    with opened(service.config.data_dir) as database:
+        return archive.participants(database, search)[: None if limit < 0 else limit]
 
 
 @router.get("/sessions/{id}")

@@ -92,3 +92,25 @@ def test_a_bad_config_file_is_refused_with_the_place(tmp_path, text, cause):
     (path := tmp_path / "bad.toml").write_text(text)
     with pytest.raises(InputError, match=cause):
         load_toml(Config, path)
+
+
+def test_every_route_refuses_an_unknown_query_parameter_or_field(server):
+    paths = server.http.get("/openapi.json").json()["paths"]
+    routes = [(method, re.sub(r"{.*?}", "default", path)) for path, methods in paths.items() for method in methods]
+    assert len(routes) > 30
+    for route in routes:
+        for sent in ({"params": {"colour": 1}}, {"json": {"colour": 1}}):
+            response = server.http.request(*route, **sent)
+            assert (route, response.status_code, response.json()["detail"][:7]) == (route, 422, "colour:")
+
+
+def test_a_message_is_a_valid_body_and_the_socket_still_ignores_unknown_fields(server):
+    with server.client("lenient") as client:
+        assert server.http.post("/v1/stations/lenient/reports", json={"type": "report", "fms": 2}).status_code == 200
+        client.send("report", fms=4, colour=1)
+        assert client.until(lambda status: status["rating"] and status["rating"]["fms"] != 2)["rating"]["fms"] == 4
+
+
+@pytest.mark.parametrize(("query", "cause"), [("label=cave", "KEY=VALUE"), ("since=yesterday", "since")])
+def test_a_bad_filter_is_named(server, query, cause):
+    assert cause in server.http.get(f"/v1/sessions?{query}").json()["detail"]

@@ -19,7 +19,10 @@ MOST_PAST = 200
 
 
 class Alarm(BaseModel):
-    """One about a person stays open until it is over and acknowledged. One about equipment closes by itself."""
+    """One about a person stays open until it is over and acknowledged. One about equipment closes by itself.
+
+    A suggested break also closes when that wearer has gone, so that it is not taken for the next one's.
+    """
 
     id: str
     station: str | None = Field(description="Null if it is about the whole service.")
@@ -61,7 +64,8 @@ class Alarms:
 
     def review(self, statuses: Iterable[Status], storage_error: str | None, now_s: float) -> None:
         """Raise and close alarms to match how things stand."""
-        causes = {cause: text for status in statuses for cause, text in _causes(status)}
+        current = list(statuses)
+        causes = {cause: text for status in current for cause, text in _causes(status)}
         if storage_error:
             causes[None, "storage", None] = storage_error
         self._since_s = {cause: self._since_s.get(cause, now_s) for cause in causes}
@@ -75,8 +79,10 @@ class Alarms:
                 self._keep(alarm.id, alarm)
         # Just after a start, no sensor has had the time to be missed.
         past = [cause for cause in self._open if cause not in causes and (cause[2] or now_s - self._started_s > 3)]
+        stays = {status.stay for status in current}
         for place, cause in enumerate(past):
-            self._change(cause, active=False, **({"acknowledged": True} if len(past) - place > MOST_PAST else {}))
+            moot = len(past) - place > MOST_PAST or (cause[1] == "break" and cause[2] not in stays)
+            self._change(cause, active=False, **({"acknowledged": True} if moot else {}))
 
     def _change(self, cause: Cause, **changes: object) -> Alarm:
         was = self._open[cause]

@@ -32,9 +32,9 @@ def chromium():
 
 
 @contextmanager
-def screen(browser):
+def screen(browser, **options):
     """A page with its own cookies. It must log no error, and talk to one host alone."""
-    page, hosts = browser.new_page(viewport={"width": 1280, "height": 900}), set()
+    page, hosts = browser.new_page(**{"viewport": {"width": 1280, "height": 900}} | options), set()
     page.errors = []
     page.on("console", lambda message: message.type == "error" and page.errors.append(message.text))
     page.on("pageerror", lambda error: page.errors.append(str(error)))
@@ -57,11 +57,29 @@ def outage(page):
     page.errors[:] = [text for text in page.errors if "net::ERR_" not in text and "WebSocket connection" not in text]
 
 
+@contextmanager
+def refusals(page, *codes):
+    """The browser itself logs each request that is refused."""
+    yield
+    page.errors[:] = [text for text in page.errors if not any(f"status of {code}" in text for code in codes)]
+
+
+def visit(page, server, place=""):
+    """Sign in, and open a page such as `station/default`."""
+    page.goto(f"{server.link}#/{place}")
+    expect(page.locator("main h1").first).to_be_visible()
+
+
+def enter(page, label, value, button):
+    page.get_by_label(label).first.fill(value)
+    press(page, button)
+
+
 def picture(page, name):
     page.wait_for_timeout(300)  # for charts to fit
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     if folder := os.environ.get("SCREENSHOTS"):
         page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), name
 
 
 def press(page, name):

@@ -1,56 +1,38 @@
-// Alerts and faults stay on every page, and sound if asked to, until someone acknowledges them.
+// The service's alarms, in view on every page. They sound until someone acknowledges them, on any screen.
 
-import { h, show } from "./ui.js";
+import { beep } from "./sound.js";
+import { api, h, show } from "./ui.js";
 
-const pending = new Map();
-const button = document.getElementById("sound");
-let active = new Set();
-let audio = null;
-let beepedAt = 0;
+const KINDS = ["unwell", "break", "storage", "overload", "sensor"];
+const PAST = { unwell: "was unwell", break: "needed a break" };
+const rank = (alarm) => 100 * alarm.acknowledged + 10 * !alarm.active + KINDS.indexOf(alarm.kind);
 
-// Browsers play sound only after a click, so it starts off.
-button.onclick = () => {
-  audio?.close();
-  audio = audio ? null : new AudioContext();
-  button.ariaPressed = Boolean(audio);
-  button.textContent = audio ? "Sound on" : "Sound off";
-  beep();
-};
-
-function beep() {
-  if (!audio) return;
-  const tone = new OscillatorNode(audio, { frequency: 880 });
-  tone.connect(new GainNode(audio, { gain: 0.2 })).connect(audio.destination);
-  tone.start();
-  tone.stop(audio.currentTime + 0.25);
-  beepedAt = performance.now();
+async function acknowledge(alarms) {
+  const closed = (error) => error.status === 404 || Promise.reject(error); // another screen was quicker
+  await Promise.all(alarms.map(({ id }) => api(`/alarms/${id}/acknowledge`, "POST").catch(closed)));
 }
 
-function alarmsOf(status) {
-  return [
-    status.alerting && `▲ Alert at ${status.id}`,
-    status.suggest_break && `▲ The wearer at ${status.id} should take a break`,
-    status.state === "fault" && status.session && `✕ Fault at ${status.id}`,
-  ].filter(Boolean);
+// The ids tell `show` that a button which looks the same is for other alarms.
+const button = (label, alarms) => h("button", { value: alarms.map(({ id }) => id).join(), onclick: () => acknowledge(alarms) }, label);
+
+function row(alarm, stays) {
+  const { station, stay, kind, active, acknowledged } = alarm;
+  const text = active || !stay ? `${stay ? "▲" : "✕"} ${alarm.text}`
+    : `Over: ${stays.has(stay) ? "the" : "an earlier"} wearer at ${station} ${PAST[kind]}.`;
+  return h(`div.banner.${acknowledged ? "seen" : active ? "alarm" : "past"}`, {},
+    h("a", { href: station && `#/station/${station}` }, text),
+    h("time", {}, new Date(alarm.raised_utc).toLocaleTimeString([], { timeStyle: "short" })),
+    acknowledged ? h("span.soft", {}, "Acknowledged") : button("Acknowledge", [alarm]));
 }
 
-function draw() {
-  const acknowledge = () => {
-    pending.clear();
-    draw();
-  };
-  const lines = [...pending].slice(-5).map(([text, time]) => h("span", {}, `${text}, ${time}`));
-  show(document.getElementById("alarms"), pending.size > 0 &&
-    h("div.banner.alarm", {}, lines, pending.size > 5 && `and ${pending.size - 5} more`, h("button", { onclick: acknowledge }, "Acknowledge")));
-}
-
-/** Takes every station's status, or null when the service cannot be reached. */
-export function raiseAlarms(stations) {
-  if (stations) {
-    const now = new Set(stations.flatMap(alarmsOf));
-    for (const text of now) if (!active.has(text)) pending.set(text, new Date().toLocaleTimeString());
-    active = now;
-  }
-  draw();
-  if ((pending.size || !stations) && performance.now() - beepedAt > 1900) beep();
+/** With null, the service cannot be reached: the last alarms stay, and the outage sounds. */
+export function showAlarms(alarms, stations) {
+  const waiting = alarms?.filter((alarm) => !alarm.acknowledged);
+  if (!waiting || waiting.length) beep();
+  document.title = `${!waiting ? "✕ " : waiting.length ? `(${waiting.length}) ` : ""}Sealegs`;
+  if (!alarms) return;
+  const stays = new Set(stations?.map((status) => status.stay));
+  show(document.getElementById("alarms"),
+    waiting.length > 2 && h("div.banner.alarm", {}, h("span", {}, `${waiting.length} alarms`), button("Acknowledge all", waiting)),
+    alarms.sort((a, b) => rank(a) - rank(b)).map((alarm) => row(alarm, stays)));
 }

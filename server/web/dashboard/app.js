@@ -1,66 +1,87 @@
 // Routing, signing in, and what every page has: the connection banner, alarms and the theme.
 
-import { raiseAlarms } from "./alarms.js";
-import { history, recording } from "./history.js";
+import { showAlarms } from "./alarms.js";
+import { history } from "./history.js";
 import { overview } from "./overview.js";
+import { recording } from "./recording.js";
+import { setup } from "./setup.js";
 import { station } from "./station.js";
-import { api, empty, every, field, form, h } from "./ui.js";
+import { api, empty, every, field, form, h, once } from "./ui.js";
 import { visit, visits } from "./visits.js";
 
 const insights = async (context) => (await import("./insights.js")).insights(context);
-const PAGES = { "": [overview], station: [overview, station], history: [history, recording], visits: [visits, visit], insights: [insights] };
+const PAGES = new Map([
+  ["", [overview]], ["station", [overview, station]], ["history", [history, recording]],
+  ["insights", [insights]], ["visits", [visits, visit]], ["setup", [setup]],
+]);
 const main = document.querySelector("main");
 const news = new EventTarget();
 let leave = new AbortController();
+let failure = null; // why the page could not be opened
 
 async function route() {
   leave.abort();
   const { signal } = (leave = new AbortController());
-  const [path, query] = location.hash.split("?");
+  const [path, ...query] = location.hash.split("?");
   const [, name = "", id] = path.split("/");
-  const [list, one = list] = PAGES[name] ?? PAGES[""];
+  const [list, one = list] = PAGES.get(name) ?? PAGES.get("");
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.getAttribute("href") === `#/${name === "station" ? "" : name}` ? "page" : null;
   }
+  document.querySelector("dialog")?.close();
   const onStations = (listener) => news.addEventListener("stations", (event) => listener(event.detail), { signal });
-  const context = { id: id && encodeURIComponent(id), query: new URLSearchParams(query), signal, onStations, reload: route };
-  const parts = await (id ? one : list)(context).catch((error) =>
-    error.status === 401 ? [signIn()] : [empty("This page could not be opened", error.message)]);
-  if (!signal.aborted) main.replaceChildren(...parts.filter(Boolean));
+  const context = { id: id && encodeURIComponent(id), query: new URLSearchParams(query.join("?")), signal, onStations, reload: route };
+  failure = null;
+  try {
+    await api("/sensitivities"); // a browser never asks again for a script that it has failed to fetch
+    const parts = await (id ? one : list)(context);
+    if (!signal.aborted) main.replaceChildren(...parts.filter(Boolean));
+  } catch (error) {
+    if (!signal.aborted) fail(error);
+  }
+}
+
+function fail(error) {
+  leave.abort();
+  failure = error;
+  main.replaceChildren(error.status === 401 ? signIn() : empty("This page could not be opened", error.message, h("br"),
+    error.status === 0 ? "It will open by itself once the service is back." : h("a", { href: "#/" }, "Go to the stations")));
 }
 
 function signIn() {
   const submit = async ({ token }) => {
     const response = await fetch("/login", { headers: { Authorization: `Bearer ${token.trim()}` } });
     if (!response.ok) throw new Error("That is not this service's token.");
-    location.reload();
+    await route();
   };
   return h("section.card.narrow.stack", {},
     h("h1", {}, "Sign in"),
-    h("p", {}, "Open the link that the service printed, or run ", h("code", {}, "sealegs token"), " on its computer and paste the result."),
-    form("row", submit, field("Token", h("input", { name: "token", type: "password", required: true })), h("button.primary", {}, "Sign in")));
+    h("p", {}, "Nobody is being monitored from here. Scan the code under Set up on a screen that is signed in, or open the link that the service printed. Or run ",
+      h("code", {}, "sealegs token"), " on its computer and paste the result."),
+    form("row", submit, field("Token", h("input", { name: "token", type: "password", required: true, pattern: "\\s*[!-~]+\\s*" })), h("button.primary", {}, "Sign in")));
 }
 
-const signedOut = new AbortController();
 async function poll() {
-  const stations = await api("/stations", "GET", undefined, 3000).catch((error) => {
-    if (error.status === 401) signedOut.abort();
-    return null;
-  });
-  if (signedOut.signal.aborted) return route();
-  document.getElementById("offline").hidden = Boolean(stations);
+  const read = (path) => api(path, "GET", undefined, 3000);
+  const [stations, alarms, error] = await Promise.all([read("/stations"), read("/alarms")]).catch((why) => [null, null, why]);
+  const signedOut = error?.status === 401;
+  document.getElementById("offline").hidden = !error || signedOut;
   news.dispatchEvent(new CustomEvent("stations", { detail: stations }));
-  raiseAlarms(stations);
+  showAlarms(signedOut ? [] : alarms, stations);
+  if (signedOut && failure?.status !== 401) fail(error);
+  else if (!error && [0, 401, 502, 503, 504].includes(failure?.status)) route();
 }
 
 const root = document.documentElement;
+const dark = matchMedia("(prefers-color-scheme: dark)");
+const repaint = () => dispatchEvent(new Event("theme"));
 root.dataset.theme = localStorage.theme ?? "";
-document.getElementById("theme").onclick = () => {
-  const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  localStorage.theme = root.dataset.theme = dark ? "light" : "dark";
-  route(); // charts are painted, so they must be drawn again
-};
+dark.onchange = repaint;
+document.getElementById("theme").onclick = once(() => {
+  localStorage.theme = root.dataset.theme = (root.dataset.theme ? root.dataset.theme === "dark" : dark.matches) ? "light" : "dark";
+  repaint();
+});
 
 addEventListener("hashchange", () => route().then(() => main.focus({ preventScroll: true })));
 route();
-every(500, signedOut.signal, poll);
+every(500, new AbortController().signal, poll);

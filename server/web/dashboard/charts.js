@@ -2,13 +2,18 @@
 
 import { clock, h } from "./ui.js";
 
+const colours = new Map();
+addEventListener("theme", () => colours.clear());
+
 /** A theme colour as a canvas can use it. */
 function colour(name) {
-  const probe = document.body.appendChild(h("i"));
-  probe.style.color = `var(--${name})`;
-  const value = getComputedStyle(probe).color;
-  probe.remove();
-  return value;
+  if (!colours.has(name)) {
+    const probe = document.body.appendChild(h("i"));
+    probe.style.color = `var(--${name})`;
+    colours.set(name, getComputedStyle(probe).color);
+    probe.remove();
+  }
+  return colours.get(name);
 }
 
 const LINES = {
@@ -22,14 +27,13 @@ const LINES = {
 /** A chart of named series against `station_time_s`. It fills its container's width, until `signal` aborts. */
 export function chart(names, { height = 130, top = 0, signal, onZoom, label = clock }) {
   const element = h("div", { role: "img", "aria-label": `Chart of ${names.map((name) => LINES[name].label).join(" and ")}` });
-  const axis = { stroke: colour("soft"), grid: { stroke: colour("line"), width: 1 }, ticks: { show: false } };
-  const shade = colour("alarm");
+  const axis = { stroke: () => colour("soft"), grid: { stroke: () => colour("line"), width: 1 }, ticks: { show: false } };
   let spans = [];
 
   function shadeSpans(plot) {
     const { ctx, bbox } = plot;
     ctx.save();
-    Object.assign(ctx, { fillStyle: shade, globalAlpha: 0.16 });
+    Object.assign(ctx, { fillStyle: colour("alarm"), globalAlpha: 0.16 });
     for (const span of spans) {
       const [left, right] = [span.start_s, span.end_s].map((time) =>
         Math.min(bbox.left + bbox.width, Math.max(bbox.left, plot.valToPos(time, "x", true))));
@@ -48,9 +52,10 @@ export function chart(names, { height = 130, top = 0, signal, onZoom, label = cl
       { ...axis, size: 26, incrs: [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600], values: (_, ticks) => ticks.map((tick) => label(tick)) },
       { ...axis, size: 44, space: 24 },
     ],
+    legend: { markers: { stroke: (_, index) => `var(--${LINES[names[index - 1]]?.tone})` } },
     series: [
       { label: "Time", value: (_, time) => (time == null ? "–" : label(time)) },
-      ...names.map((name) => ({ ...LINES[name], stroke: colour(LINES[name].tone), points: { show: false } })),
+      ...names.map((name) => ({ ...LINES[name], stroke: () => colour(LINES[name].tone), points: { show: false } })),
     ],
     hooks: {
       drawAxes: [shadeSpans],
@@ -63,6 +68,7 @@ export function chart(names, { height = 130, top = 0, signal, onZoom, label = cl
 
   const resize = new ResizeObserver(() => requestAnimationFrame(() => plot.setSize({ width: element.clientWidth, height })));
   resize.observe(element);
+  addEventListener("theme", () => plot.redraw(false), { signal });
   signal.addEventListener("abort", () => {
     resize.disconnect();
     plot.destroy();
@@ -81,7 +87,6 @@ export function swayPlot() {
   const size = 640;
   const element = h("canvas.sway", { width: size, height: size, role: "img", "aria-label": "Sway over the last 8 seconds" });
   const pen = element.getContext("2d");
-  const [line, soft, accent, calm] = ["line", "soft", "accent", "calm"].map(colour);
   let reach = 20;
 
   function stroke(style, width, path, dash = []) {
@@ -93,6 +98,7 @@ export function swayPlot() {
   }
 
   function draw({ sway_mm: points, ellipse }) {
+    const [line, soft, accent, calm] = ["line", "soft", "accent", "calm"].map(colour);
     const [x0, y0] = ellipse?.[0] ?? [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis] / points.length, 0));
     const [[a, b], [, c]] = ellipse?.[1] ?? [[0, 0], [0, 0]];
     const [major, minor] = [1, -1].map((sign) => Math.sqrt(5.99 * Math.max(0, (a + c) / 2 + sign * Math.hypot((a - c) / 2, b))));

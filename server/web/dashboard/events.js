@@ -1,10 +1,11 @@
 // The event log, for a live session or a recorded one.
 
-import { clock, h } from "./ui.js";
+import { clock, h, percent } from "./ui.js";
 
 export function eventItems(events) {
   let settings = null;
-  function describe({ kind, text }) {
+  function describe({ kind, text, value }) {
+    if (kind === "override" && value) return `The operator held the speed at ${percent(value)}`;
     if (kind === "mark") return `Mark: ${text}`;
     if (kind === "labels") return `Labels: ${Object.entries(JSON.parse(text)).map((pair) => pair.join(" ")).join(", ") || "none"}`;
     if (kind !== "settings") return text;

@@ -1,27 +1,76 @@
 // A station at a glance. Each state has its own word, sign and look, so that colour is never the only signal.
 
-import { figures, h, percent, show } from "./ui.js";
+import { identityButtons } from "./care.js";
+import { clock, figures, h, percent, show } from "./ui.js";
 
-const WORDS = {
-  idle: "○ Idle", calibrating: "◔ Calibrating", paused: "‖ Paused", fault: "✕ Fault",
-  normal: "✓ Steady", elevated: "△ Elevated", alert: "▲ Alert",
+export const MODES = {
+  adapt: "Adapt the ride", alert: "Alert only", observe: "Observe only", fixed: "Fixed slowdown", on_off: "On/off threshold",
 };
+const HIGHEST_SCORE = 3;
 const VITALS = { ecg: "Heart rate", heart_rate: "Heart rate", eda: "Skin conductance", eeg: "EEG amplitude" };
 
+const isFaulty = (status) => status.state === "fault" || Object.values(status.signals).some(({ device, ok, reason }) => device && !ok && reason);
+const isAwaited = (status) => status.presence === "away" && !status.in_vr_s && !status.calibrated && !status.rating;
+const isAway = (status) => status.presence === "away" && !isAwaited(status);
+
+// The first that fits is shown, and the earlier it is, the more the station needs the operator.
+const STATES = [
+  ["✕ No connection", "fault", (status) => !status],
+  ["▲ Unwell", "alert", (status) => status.concern === "unwell"],
+  ["✕ Fault", "fault", isFaulty],
+  ["△ Watch", "elevated", (status) => status.concern === "watch"],
+  ["‖ Away", "unknown", isAway],
+  ["? Assumed", "unknown", (status) => status.assumed],
+  ["? Unknown", "unknown", (status) => status.presence === "present" && !status.concern && status.state !== "calibrating"],
+  ["◔ Calibrating", "calibrating", (status) => status.state === "calibrating"],
+  ["✓ Fine", "normal", (status) => status.presence === "present" && status.concern === "none"],
+  ["○ Waiting", "idle", isAwaited],
+  ["○ Vacant", "idle", () => true],
+];
+
+/** Lower is more urgent. */
+export const need = (status) => STATES.findIndex(([, , fits]) => fits(status));
+
 function chips(status) {
+  const chip = (kind, text) => h(`span.chip${kind}`, {}, text);
   const signals = Object.entries(status.signals).map(([name, { ok, rate_hz, battery, dropped, reason }]) => {
-    const facts = [rate_hz && `${Math.round(rate_hz)} Hz`, battery != null && `battery ${percent(battery)}`, dropped && `${dropped} dropped`, ok && reason];
-    return ok ? h("span.chip", {}, [`✓ ${name}`, ...facts.filter(Boolean)].join(" · ")) : h("span.chip.bad", { title: reason }, `✕ ${name}: no signal`);
+    const facts = [rate_hz && `${Math.round(rate_hz)} Hz`, battery != null && `battery ${percent(battery)}`, dropped && `${dropped} dropped`, reason];
+    return ok ? chip(reason ? "" : ".routine", [`✓ ${name}`, ...facts.filter(Boolean)].join(" · ")) : chip(".bad", `✕ ${name}: no signal`);
   });
-  return h("div.chips", {}, signals,
-    status.suggest_break && h("span.chip.bad", {}, "Suggest a break"),
-    status.recording_error ? h("span.chip.bad", {}, status.recording_error) : status.session && h("span.chip", {}, "● recording"),
-    status.simulated && h("span.chip", {}, "simulated wearer"));
+  return h("div.chips", {},
+    status.suggest_break && chip(".bad", "Suggest a break"),
+    status.threshold >= HIGHEST_SCORE && chip(".bad", `Alerts are off: the threshold is ${status.threshold}`),
+    status.mode !== "adapt" && chip("", MODES[status.mode]),
+    status.override != null && chip("", `Held at ${percent(status.override)}`),
+    status.ask && chip(".routine", "Being asked for a rating"),
+    signals,
+    status.recording_error ? chip(".bad", status.recording_error) : status.session && chip(".routine", "● recording"),
+    status.simulated && chip("", "simulated wearer"));
 }
 
-function details({ comfort, estimate, physiology }) {
+function sentences(status) {
+  const device = Object.values(status.signals).find((health) => health.device && !health.ok)?.reason;
+  // "Nothing to do" would be a poor thing to read beside a dead sensor or an empty headset.
+  const reassuring = status.concern === "none" && (isFaulty(status) || isAway(status) || status.assumed);
+  const lines = [!reassuring && !isAwaited(status) && status.advice, status.state === "fault" ? status.reason : device ?? status.reason];
+  return [
+    ...(isFaulty(status) && status.concern !== "unwell" ? lines.reverse() : lines),
+    isAway(status) ? "Away. Who comes next?" : status.assumed && "Assumed to be the same person. Is it?",
+  ].filter(Boolean).map((text) => h("div", {}, text));
+}
+
+function basics({ comfort, in_vr_s, rating }) {
+  return [
+    ["Speed", percent(comfort.speed)],
+    ["In VR", clock(in_vr_s)],
+    ["Rating", rating ? h("span", {}, `${rating.fms} `, h("small", {}, `${clock(rating.age_s)} ago`)) : "–"],
+  ];
+}
+
+function details({ score, threshold, comfort, estimate, physiology }) {
   const change = (pct) => (pct == null ? "" : ` (${pct < 0 ? "−" : "+"}${Math.abs(pct).toFixed(0)}%)`);
   return [
+    ["Score / threshold", `${score?.toFixed(2) ?? "–"} / ${threshold}`],
     ["Turn rate", percent(comfort.turn)],
     ["Vignette", percent(comfort.vignette)],
     estimate && ["Estimated sickness, of 20 (80% interval)", `${estimate.fms.toFixed(0)} (${estimate.low.toFixed(0)}–${estimate.high.toFixed(0)})`],
@@ -31,17 +80,16 @@ function details({ comfort, estimate, physiology }) {
 
 /** Fills `element`. With no status, nothing that was known before is left standing. */
 export function drawTile(element, id, status, { detailed = false } = {}) {
-  const look = !status ? "fault" : status.state === "paused" && status.alerting ? "alert" : status.level ?? status.state;
+  const [word, look] = STATES[need(status)];
+  const name = status?.participant && `${status.stay ? "" : "Next: "}${status.participant}`;
   element.className = `card tile ${look}`;
+  element.ariaLabel = id;
   show(element,
-    h("div.name", {}, id, h("span.soft", {}, status?.participant)),
-    h("div.word", {}, status ? WORDS[look] : "✕ No connection"),
-    h("div.reason", {}, status ? status.reason ?? status.why : "The service cannot be reached."),
-    status?.progress != null && h("progress", { value: status.progress.toFixed(2), "aria-label": "Calibration" }),
-    status && figures([
-      ["Speed", percent(status.comfort.speed)],
-      ["Score / threshold", `${status.score?.toFixed(2) ?? "–"} / ${status.threshold}`],
-      ...(detailed ? details(status) : []),
-    ]),
+    h("div.name", {}, h("a", { href: `#/station/${id}` }, id), name && h("span", {}, name)),
+    h("div.word", {}, h("span", {}, word)),
+    h("div.reason", {}, status ? [...sentences(status), detailed && status.why && h("div", {}, status.why)] : "The service cannot be reached."),
+    status && (isAway(status) || status.assumed) && identityButtons(status),
+    status?.state === "calibrating" && status.progress != null && h("progress", { value: status.progress.toFixed(2), "aria-label": "Calibration" }),
+    status && figures([...(status.stay ? basics(status) : []), ...(detailed ? details(status) : [])]),
     status && chips(status));
 }

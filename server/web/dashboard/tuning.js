@@ -1,33 +1,41 @@
-// Trying a threshold on the scores so far, before applying it.
+// Trying a threshold on the scores of a wearer or a recording.
 
 import { chart } from "./charts.js";
-import { api, clock, every, field, form, h, toast } from "./ui.js";
+import { api, clock, field, form, h, show } from "./ui.js";
 
-export function tuning({ path, signal, threshold, presets, live }) {
-  const value = h("input", { name: "threshold", type: "number", min: 0.01, step: "any", value: threshold, required: true, oninput: preview });
+// A higher sensitivity is a lower threshold, so the buttons say what they do instead.
+const PRESETS = { high: "More alerts", default: "Usual", low: "Fewer alerts" };
+
+/** `follow` takes the threshold in force, which replaces what was typed only when it changes. */
+export async function tuning({ path, signal, apply }) {
+  const presets = await api("/sensitivities");
+  const value = h("input", { name: "threshold", type: "number", min: 0.01, step: "any", required: true, oninput: preview });
   const verdict = h("p", { "aria-live": "polite" });
   const scores = chart(["score", "threshold"], { height: 110, top: 1.2, signal });
+  let [inForce, asked] = [null, 0];
 
   async function preview() {
-    const tried = Number(value.value);
-    if (!(tried > 0) || !live()) return;
-    const { alerts, series } = await api(`${path}/preview?threshold=${tried}`);
-    if (tried !== Number(value.value)) return;
+    const [tried, turn] = [Number(value.value), ++asked];
+    if (!(tried > 0)) return;
+    const { alerts, series } = await api(`${path}/preview?threshold=${encodeURIComponent(tried)}`);
+    if (turn !== asked) return;
     scores.draw({ ...series, threshold: series.score.map(() => tried) }, alerts);
     const times = alerts.slice(0, 6).map((alert) => clock(alert.start_s)).join(", ");
     const count = `${alerts.length || "no"} alert${alerts.length > 1 ? "s" : ""}${times && `, at ${times}`}`;
-    const text = series.score.length ? `So far, a threshold of ${tried} would have raised ${count}.` : "Once a wearer is monitored, this shows what a value would have done.";
-    if (verdict.textContent !== text) verdict.textContent = text;
+    show(verdict, series.score.some((score) => score != null) ? `A threshold of ${tried} would have raised ${count}.` : "There are no scores to try a threshold on.",
+      apply && tried !== inForce && h("strong", {}, ` Not applied: ${inForce} is in force.`));
   }
 
-  const apply = async (fields) => {
-    await api(`${path}/settings`, "PATCH", { threshold: Number(fields.threshold) });
-    toast(`The threshold is now ${fields.threshold}.`);
-  };
-  const preset = ([name, number]) =>
-    h("button", { type: "button", title: `${name} sensitivity`, onclick: () => preview((value.value = number)) }, name);
-  every(2000, signal, preview);
-  return form("stack", apply,
-    h("div.row", {}, field("Threshold", value), Object.entries(presets).map(preset)),
-    h("div", {}, scores.element, verdict), h("button.primary", {}, "Apply"));
+  function follow(threshold) {
+    if (threshold === inForce) return;
+    value.value = inForce = threshold;
+    preview().catch(() => {});
+  }
+
+  const preset = ([name, label]) => h("button", { type: "button", onclick: () => preview((value.value = presets[name])) }, `${label} (${presets[name]})`);
+  const element = form("stack", (fields) => apply?.(Number(fields.threshold)),
+    h("div.row", {}, field("Threshold", value), apply && h("button.primary", {}, "Apply")),
+    h("div.row", {}, Object.entries(PRESETS).map(preset)),
+    h("div", {}, scores.element, verdict));
+  return { element, follow, preview };
 }

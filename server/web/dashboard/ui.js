@@ -6,7 +6,7 @@ export function h(tag, attributes = {}, ...children) {
   const element = document.createElement(name);
   element.classList.add(...classes);
   for (const [key, value] of Object.entries(attributes)) {
-    if (key.startsWith("on")) element.addEventListener(key.slice(2), guarded(value));
+    if (key.startsWith("on")) element.addEventListener(key.slice(2), ["onclick", "onsubmit"].includes(key) ? once(value) : guarded(value));
     else if (value !== false && value != null) element.setAttribute(key, value === true ? "" : value);
   }
   element.append(...children.flat().filter((child) => child || child === 0));
@@ -34,11 +34,42 @@ export function form(layout, submit, ...children) {
   return h(`form.${layout}`, { onsubmit }, ...children);
 }
 
-/** Replaces an element's children only if they differ, which keeps focus, scrolling and selection. */
-export function show(element, ...children) {
-  const next = h("div", {}, ...children);
-  if (next.innerHTML !== element.innerHTML) element.replaceChildren(...next.childNodes);
+/** Changes only what differs among an element's children, which keeps focus, scrolling, and a tap under way. */
+export const show = (element, ...children) => patch(element, h("div", {}, ...children));
+
+function patch(element, next) {
+  const [before, after] = [[...element.childNodes], [...next.childNodes]];
+  after.forEach((node, index) => {
+    const old = before[index];
+    if (!old) return element.append(node);
+    if (old.isEqualNode(node)) return;
+    // A control is replaced whole, since its listener belongs to what it said.
+    const alike = old.matches?.(":not(a, button, form, select)") && old.cloneNode().isEqualNode(node.cloneNode());
+    return alike ? patch(old, node) : old.replaceWith(node);
+  });
+  for (const old of before.slice(after.length)) old.remove();
 }
+
+/** A form of one field, which is emptied once `send` has returned the words that say so. */
+export const entry = (label, control, verb, send) => form("row", async (_, element) => {
+  if (!control.value.trim()) throw new Error(`${label}: type something first.`);
+  const done = await send(control.value.trim());
+  if (!done) return;
+  element.reset();
+  toast(done);
+}, field(label, control), h("button", {}, verb));
+export const input = (attributes) => h("input", { required: true, autocomplete: "off", ...attributes });
+
+/** Resolves to whether the user agrees. The browser's own `confirm` would freeze the tiles and silence the alarms. */
+export const sure = (question, verb) => new Promise((resolve) => {
+  const dialog = h("dialog.card", { "aria-label": verb }, h("p", {}, question),
+    h("form.row", { method: "dialog" }, h("button", {}, "Cancel"), h("button.primary", { value: "yes" }, verb)));
+  dialog.onclose = () => {
+    dialog.remove();
+    resolve(dialog.returnValue === "yes");
+  };
+  document.body.appendChild(dialog).showModal();
+});
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const clock = (seconds) => {
@@ -62,12 +93,36 @@ export const guarded = (action) => async (event) => {
   }
 };
 
+const DOUBLE_TAP_MS = 500;
+const running = new WeakSet();
+let last = null;
+
+/** A listener that ignores a repeat: while it runs, and for a moment after it began if nothing has come between. */
+export const once = (action) => async (event) => {
+  const [element, at] = [event.currentTarget, performance.now()];
+  if (running.has(element) || (last?.element === element && at - last.at < DOUBLE_TAP_MS)) return event.preventDefault();
+  last = { element, at };
+  running.add(element);
+  await guarded(action)(event);
+  running.delete(element);
+};
+for (const between of ["input", "close"]) addEventListener(between, () => (last = null), { capture: true });
+// The second tap may land on another button, which the first has put there.
+addEventListener("click", (event) => {
+  if (event.detail < 2 || !event.target.closest("button, .button")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, { capture: true });
+
+/** Calls the service. A refusal has its `status`; if there was no answer, that is 0. */
 export async function api(path, method = "GET", body = undefined, patienceMs = 120_000) {
   const options = { method, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
-  const response = await fetch(`/v1${path}`, { ...options, signal: AbortSignal.timeout(patienceMs) });
-  const answer = await response.json();
-  if (!response.ok) throw Object.assign(new Error(answer.detail), { status: response.status });
-  return answer;
+  const failure = (text, status) => Object.assign(new Error(text), { status });
+  const silence = () => Promise.reject(failure("The service cannot be reached.", 0));
+  const response = await fetch(`/v1${path}`, { ...options, signal: AbortSignal.timeout(patienceMs) }).catch(silence);
+  if (response.ok) return response.status === 204 ? null : response.json().catch(silence);
+  const { detail = `The service failed, with status ${response.status}.` } = await response.json().catch(() => ({}));
+  throw failure(detail.replace(/^(query|path)\./, "").replace(/^./, (first) => first.toUpperCase()), response.status);
 }
 
 /** Runs `action` again and again until the page is left. Failures are the connection banner's to show. */

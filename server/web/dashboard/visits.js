@@ -1,7 +1,7 @@
 // The guided visit. The service holds where it has got to, so a reload or a restart loses nothing.
 
-import { listen, MODES } from "./station.js";
-import { drawTile } from "./tile.js";
+import { listen } from "./socket.js";
+import { drawTile, MODES } from "./tile.js";
 import { api, card, choice, empty, every, field, figures, form, h, table, when } from "./ui.js";
 
 const STEPS = {
@@ -58,7 +58,7 @@ function exposure(current, send, { signal }) {
     return h("div.stack", {}, h("p", {}, `The station will run in "${MODES[current.condition]}", with its settings locked.`),
       h("button.primary", { onclick: () => send("exposure") }, "Start VR"));
   }
-  const tile = h("a", { href: `#/station/${current.station}` });
+  const tile = h("section");
   listen(current.station, signal, (status) => drawTile(tile, current.station, status, { detailed: true }));
   return h("div.stack", {}, tile, form("row", (fields) => send("exposure/end", fields),
     field("Reason for ending", choice({ name: "ending" }, ENDINGS)), h("button.primary", {}, "End VR")));

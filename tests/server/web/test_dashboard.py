@@ -1,85 +1,126 @@
-"""The dashboard, in real Chromium against a real server."""
+"""The dashboard as a whole, in real Chromium against a real server."""
 
+import threading
 import zipfile
+from contextlib import ExitStack, contextmanager, suppress
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
+from websockets.exceptions import ConnectionClosed
 
-from support.browser import HOSTILE, outage, picture, press
+from sealegs.server.access import tokens
+from support.browser import HOSTILE, enter, outage, picture, press, refusals, screen, visit
+from support.server import TOKEN
 from support.signals import sway
 
 
-def keep_feeding(client, page, locator, **how):
-    """Send sway, a second at a time, until the page shows something."""
-    start = (client.until()["t_s"] or 0) + 0.025
-    for rows in sway(400, start=max(start, getattr(client, "sent_s", 0)), seed=1, **how).reshape(-1, 40, 4):
-        client.samples(rows)
-        client.sent_s = rows[-1, 0] + 0.025
-        page.wait_for_timeout(60)
-        if locator.is_visible():
-            return
-    pytest.fail(f"{locator} never showed")
+@contextmanager
+def rider(server, station):
+    """A calibrated wearer on a board that runs ten times as fast as life. Set `gain` to sway more, or 0 to unplug."""
+    board, done = SimpleNamespace(gain=1), threading.Event()
 
+    def feed():
+        for rows in sway(900, start=60, seed=1).reshape(-1, 40, 4):
+            if done.wait(0.1):
+                return
+            if board.gain:
+                with suppress(ConnectionClosed):  # the service may be stopped under it
+                    client.samples(rows * [1, board.gain, board.gain, 1])
 
-def test_calibrate_alert_tune_restart_then_open_export_and_erase(page, serve, tmp_path):
-    server = serve()
-    page.goto(server.link)
-    expect(page.get_by_text("Nothing is sending samples yet")).to_be_visible()
-    page.get_by_label("New station").fill("booth-2")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("link", name="booth-2")).to_contain_text("Idle")
-    page.get_by_role("link", name="default").press("Enter")
-
-    with server.client() as client:
+    with server.client(station) as client:
         client.send("headset", on=True)
-        press(page, "Calibrate")
-        keep_feeding(client, page, page.get_by_text("✓ Steady"))
-        for label, value, button in (
-            ("Participant", HOSTILE, "Name"),
-            ("Rating", "3", "Rate"),
-            ("Mark", "tunnel", "Add"),
-        ):
-            page.get_by_label(label).fill(value)
-            press(page, button)
-        keep_feeding(client, page, page.get_by_text("▲ Alert", exact=True), gain=3)
-        expect(page.locator(".tile")).to_contain_text(HOSTILE)
+        client.play(sway(60))
+        (thread := threading.Thread(target=feed)).start()
+        try:
+            yield board
+        finally:
+            done.set()
+            thread.join()
+
+
+def test_two_screens_follow_three_stations_through_alarms_a_restart_and_a_new_wearer(browser, page, serve):
+    def both_show(tiles, alarms):
+        for each in (page, tablet):
+            expect(each.locator(".tile")).to_contain_text(tiles, use_inner_text=True)
+            expect(each.locator("#alarms a")).to_contain_text(alarms)
+            expect(each.locator("#alarms a")).to_have_count(len(alarms))
+
+    def alarm(on, text):
+        return on.locator("#alarms .banner", has_text=text)
+
+    server = serve()
+    with screen(browser, viewport={"width": 768, "height": 1024}, color_scheme="dark") as tablet, ExitStack() as stack:
+        boards = {name: stack.enter_context(rider(server, name)) for name in ("a", "b", "default")}
+        for each in (page, tablet):
+            visit(each, server)
+        both_show(["a ✓ Fine", "b ✓ Fine", "default ✓ Fine"], [])
+
+        boards["default"].gain = 3
+        both_show(["default ▲ Unwell Swaying", "a ✓ Fine", "b ✓ Fine"], ["default is unwell"])
+        press(tablet, "Acknowledge")
+        expect(alarm(page, "default is unwell")).to_contain_text("Acknowledged")
+
+        server.http.put("/v1/stations/b/participant", json={"participant": "Ada"})
+        server.http.post("/v1/stations/b/reports", json={"fms": 18})
+        boards["a"].gain = 0
+        unwell = ["b Ada ▲ Unwell Rated 18 of 20. Ask them to take a break.", "default ▲ Unwell"]
+        both_show([*unwell, "a ✕ Fault"], ["b is unwell", "b should take a break", "Fault at a", "default is unwell"])
+        expect(page.get_by_label("b", exact=True)).to_contain_text("18 0:0")
+        expect(page).to_have_title("(3) Sealegs")
+        picture(page, "stations")
+        tablet.reload()
+        expect(alarm(tablet, "default is unwell")).to_contain_text("Acknowledged")
+
+        with outage(page), outage(tablet):
+            server.stop()
+            both_show(["No connection"] * 3, ["b is unwell", "b should take a break", "Fault at a", "default is"])
+            expect(page.get_by_text("No connection to the service")).to_be_visible()
+            stack.close()
+            server = serve(port=server.port)
+            for each in (page, tablet):
+                expect(each.get_by_label("b", exact=True)).to_contain_text("Ada▲ Unwell")
+                expect(each.get_by_label("a", exact=True)).to_contain_text("Away")
+                expect(each.get_by_text("No connection")).to_be_hidden()
+                expect(alarm(each, "b is unwell").get_by_role("button")).to_be_visible()
+                expect(alarm(each, "default is unwell")).to_contain_text("Acknowledged")
+
+        tablet.get_by_label("b", exact=True).get_by_role("button", name="Someone new").click()
+        press(tablet, "Yes, someone new")
+        for each in (page, tablet):
+            expect(each.get_by_label("b", exact=True)).to_contain_text("b○ Vacant")
+            expect(alarm(each, "take a break")).to_have_count(0)
+        alarm(page, "an earlier wearer at b was unwell").get_by_role("button").click()
+        expect(alarm(tablet, "at b")).to_have_count(0)
+
+
+def test_a_recording_is_made_previewed_zoomed_exported_and_erased(page, server):
+    with rider(server, "whole") as board:
+        visit(page, server, "station/whole")
+        enter(page, "Participant", HOSTILE, "Name")
+        enter(page, "Mark", "tunnel", "Add")
+        board.gain = 3
+        expect(page.locator(".tile")).to_contain_text(f"{HOSTILE}▲ Unwell")
         expect(page.get_by_label("Events")).to_contain_text("Mark: tunnel")
         expect(page.get_by_text("would have raised 1 alert")).to_be_visible()
         press(page, "Sound off")
-        expect(page.get_by_text("Alert at default")).to_be_visible()
+        expect(page.get_by_role("button", name="Sound on")).to_be_visible()
+        press(page, "Theme")
+        page.mouse.wheel(0, 2000)
         picture(page, "station")
-        press(page, "Acknowledge")
-        expect(page.get_by_text("Alert at default")).to_be_hidden()
+        expect(page.get_by_text("The wearer at whole is unwell")).to_be_in_viewport()
 
-        page.get_by_label("Threshold", exact=True).fill("2.95")
-        expect(page.get_by_text("2.95 would have raised")).to_be_visible()
-        assert client.until()["threshold"] == 1
-        press(page, "Apply")
-        client.until(threshold=2.95)
-        expect(page.get_by_text("✕ board: no signal")).to_be_visible()
-        client.until(lambda status: server.http.get(f"/v1/sessions/{status['session']}").json()["alerts"])
-
-    with outage(page):
-        server.kill()
-        expect(page.locator(".tile")).to_contain_text("No connection")
-        expect(page.get_by_text("No connection to the service")).to_be_visible()
-        picture(page, "offline")
-        server = serve(port=server.port)
-        expect(page.locator(".tile")).to_contain_text("/ 2.95")
-        expect(page.get_by_text("No connection to the service")).to_be_hidden()
-
-    press(page, "Theme")
-    page.set_viewport_size({"width": 768, "height": 1024})
-    picture(page, "station-tablet-dark")
     page.get_by_role("link", name="History").click()
-    expect(page.get_by_role("cell", name=HOSTILE)).to_be_visible()
-    picture(page, "history")
-    page.locator("tbody a").first.click()
+    page.get_by_role("row").filter(has_text=HOSTILE).get_by_role("link").first.click()
+    expect(page.get_by_text("A threshold of 1 would have raised 1 alert")).to_be_visible()
+    page.get_by_label("Threshold", exact=True).fill("3")
+    expect(page.get_by_text("A threshold of 3 would have raised no alert")).to_be_visible()
+    page.locator(".u-over").first.scroll_into_view_if_needed()
     chart = page.locator(".u-over").first.bounding_box()
     with page.expect_request(lambda request: "from_s" in request.url):
-        page.mouse.move(chart["x"] + 50, chart["y"] + 50)
+        page.mouse.move(chart["x"] + 50, chart["y"] + 100)
         page.mouse.down()
-        page.mouse.move(chart["x"] + 400, chart["y"] + 50, steps=3)
+        page.mouse.move(chart["x"] + 400, chart["y"] + 100, steps=3)
         page.mouse.up()
     press(page, "Show all")
     picture(page, "recording")
@@ -87,15 +128,87 @@ def test_calibrate_alert_tune_restart_then_open_export_and_erase(page, serve, tm
         page.get_by_role("link", name="Export all").click()
     with zipfile.ZipFile(download.value.path()) as export:
         assert {"sway.csv", "scores.csv", "events.csv", "session.json", "model-1.safetensors"} == set(export.namelist())
-    press(page, "Erase")
-    expect(page.get_by_text("No recordings")).to_be_visible()
+    with refusals(page, 404):
+        press(page, "Erase")
+        press(page, "Yes, erase")
+        expect(page.get_by_text("No recordings")).to_be_visible()
 
 
-def test_signing_in_with_the_token_and_the_offline_api_docs(page, server):
-    page.goto(server.url)
-    page.get_by_label("Token").fill(server.headers["Authorization"].split()[1])
-    press(page, "Sign in")
-    page.get_by_role("heading", name="Stations").wait_for()
-    page.errors[:] = [text for text in page.errors if "401" not in text]
+def test_pages_that_are_opened_while_the_service_is_down_recover(page, serve, tmp_path):
+    (config := tmp_path / "venue.toml").write_text("[stations.old]\nthreshold = 5.0\n")
+    server = serve("--config", config)
+    visit(page, server)
+    expect(page.locator(".tile")).to_contain_text("Alerts are off")
+    with outage(page):
+        server.kill()
+        page.get_by_role("link", name="History").click()
+        expect(page.get_by_text("It will open by itself")).to_be_visible()
+        server = serve(port=server.port)
+        expect(page.get_by_text("No recordings")).to_be_visible()
+
+    with refusals(page, 401):
+        page.context.clear_cookies()
+        enter(page, "Token", TOKEN, "Sign in")
+        expect(page.get_by_text("No recordings")).to_be_visible()
     page.get_by_role("link", name="API").click()
     expect(page.get_by_text("Change Settings")).to_be_visible()
+
+
+def test_a_browser_that_is_refused_gets_a_page_and_a_way_on(page, server, monkeypatch):
+    monkeypatch.setattr(tokens, "LINK_S", -1)
+    expired = tokens.sign_in_link(server.url, TOKEN)
+    with refusals(page, 401, 404):
+        assert page.goto(expired).status == 401
+        expect(page.locator(".card")).to_contain_text("has expired")
+        page.get_by_role("link", name="Go to the dashboard").click()
+        enter(page, "Token", "wrong", "Sign in")
+        expect(page.get_by_text("not this service's token")).to_be_visible()
+
+        visit(page, server)
+        page.goto(expired)  # a bookmark, on a screen that is still signed in
+        expect(page.get_by_role("heading", name="Stations")).to_be_visible()
+        page.goto(f"{server.url}/v1/sessions/{HOSTILE}/export.zip")
+        expect(page.locator(".card")).to_contain_text(f"There is no recording '{HOSTILE}'")
+
+
+def test_setting_up_needs_no_terminal(page, server):
+    visit(page, server, "setup")
+    enter(page, "New station", "booth 1", "Add")
+    expect(page.get_by_text("has letters, digits")).to_be_visible()
+    enter(page, "New station", " booth-1 ", "Add")
+    press(page, "Pair booth-1")
+    expect(page.get_by_role("dialog")).to_contain_text("cannot reach it")
+    address, _, token = page.locator(".secret").inner_text().partition("#")
+    assert address == server.live_url("booth-1")
+    press(page, "Done")
+    with server.client("booth-1", additional_headers={"Authorization": f"Bearer {token}"}) as client:
+        assert client.until()["id"] == "booth-1"
+    press(page, "Unpair booth-1")
+    press(page, "Yes, unpair")
+    expect(page.get_by_text("Pairings withdrawn: 1")).to_be_visible()
+    press(page, "Remove booth-1")
+    press(page, "Yes, remove")
+    expect(page.get_by_role("link", name="booth-1")).to_have_count(0)
+
+    press(page, "Sign in a tablet")
+    link = page.locator(".secret").inner_text()
+    with refusals(page, 401):
+        page.context.clear_cookies()
+        page.goto(link)
+        expect(page.get_by_role("heading", name="Stations")).to_be_visible()
+
+
+@pytest.mark.parametrize("width", [360, 1920])
+def test_long_names_and_forty_stations_fit_the_screen(page, server, width):
+    longest = "W" * 40
+    for name in (longest, *(f"bay-{number}" for number in range(39))):
+        server.http.put(f"/v1/stations/{name}")
+    server.http.post(f"/v1/stations/{longest}/wearer", json={"participant": "M" * 100})
+    server.http.put(f"/v1/stations/{longest}/labels", json={"labels": {"K" * 40: "V" * 100}})
+    session = server.http.post(f"/v1/stations/{longest}/reports", json={"fms": 18}).json()["session"]
+    server.http.patch(f"/v1/sessions/{session}", json={"participant": "M" * 100})
+    page.set_viewport_size({"width": width, "height": 1080})
+    for number, place in enumerate(("", f"station/{longest}", "history", f"history/{session}", "setup")):
+        visit(page, server, place)
+        expect(page.locator("main")).to_contain_text(longest)
+        picture(page, f"long-{width}-{number}")

@@ -1,0 +1,73 @@
+// The controls for what ends with the wearer: their name, ratings, marks and speed.
+
+import { agreed, isEased, who } from "./care.js";
+import { liveChoice } from "./settings.js";
+import { api, card, clock, entry, field, h, input, percent, show, when } from "./ui.js";
+
+const SPEEDS = [1, 0.8, 0.6, 0.4, 0.2];
+const LAST_VISITS = 3;
+
+const fared = (session) => h("li", {}, h("span", {}, h("a", { href: `#/history/${session.id}` }, when(session.started_utc)),
+  ` · ${clock(session.duration_s)} · ${session.peak_fms == null ? "no rating" : `rated up to ${session.peak_fms}`}`,
+  ` · lowest speed ${percent(session.lowest_speed)}`, session.alerts > 0 && ` · ▲ ${session.alerts}`));
+
+const renaming = (name) => (status) => {
+  if (!status.stay || name === status.participant) return null;
+  const replaces = status.assumed || status.presence === "away";
+  if (!status.participant && !(replaces && isEased(status))) return null;
+  return replaces ? `${who(status)}'s stay ends, and ${name} starts at full speed. Is it really someone else?`
+    : `This puts all of ${status.participant}'s recording under the name ${name}. If it is someone else, cancel and press New wearer.`;
+};
+
+export function wearerCard(id) {
+  const path = `/stations/${id}`;
+  const name = input({ maxlength: 100, oninput: recall });
+  const [matches, visits] = [h("div.chips"), h("div")];
+  let [shown, asked] = [null, 0];
+
+  /** Offers the known names that fit what is typed, and shows how that person, or else the wearer, fared before. */
+  async function recall() {
+    const [typed, turn] = [name.value.trim(), ++asked];
+    const participant = typed || shown?.participant;
+    const [people, sessions] = await Promise.all([
+      typed ? api(`/participants?${new URLSearchParams({ search: typed, limit: 6 })}`) : [],
+      participant ? api(`/sessions?${new URLSearchParams({ participant, limit: LAST_VISITS + 1 })}`) : [],
+    ]);
+    if (turn !== asked) return;
+    const pick = (person) => h("button.chip", { onclick: () => recall((name.value = person.name)) }, h("span.clip", {}, person.name));
+    const earlier = sessions.filter((session) => session.id !== shown?.session).slice(0, LAST_VISITS);
+    show(matches, people.filter((person) => person.name !== typed).map(pick));
+    show(visits, earlier.length > 0 && [h("p.soft", {}, `Last visits of ${participant}`), h("ol.log", { "aria-label": "Last visits" }, earlier.map(fared))]);
+  }
+
+  const post = (part, body, done) => api(`${path}/${part}`, "POST", body).then(() => done);
+  const override = liveChoice((value) => api(`${path}/override`, "PUT", { speed: Number(value) || null }));
+  const ask = h("button", { onclick: () => post("ask") }, "Ask now");
+  const needsWearer = h("fieldset.stack", {},
+    entry("Mark", input({ maxlength: 500 }), "Add", (text) => post("marks", { text }, "Mark added.")),
+    h("div.row", {}, field("Speed", override.element), ask));
+  const element = card("Wearer", h("div.stack", {},
+    entry("Participant", name, "Name", async (participant) => {
+      if (!(await agreed(id, "Yes, change the name", renaming(participant)))) return null;
+      const status = await api(`${path}/participant`, "PUT", { participant });
+      if (status.participant !== participant.normalize().replace(/\s+/g, " ")) throw new Error(`An open visit names this wearer ${status.participant}.`);
+      show(matches);
+      return `${status.stay ? "The" : "The next"} wearer is ${status.participant}.`;
+    }),
+    matches, visits,
+    entry("Rating, 0 to 20", input({ type: "number", min: 0, max: 20 }), "Rate", (fms) => post("reports", { fms: Number(fms) }, "Rating noted.")),
+    needsWearer));
+
+  return {
+    element,
+    follow(status) {
+      const speeds = [...new Set([...SPEEDS, status.override ?? 1])].sort((a, b) => b - a);
+      override.follow([["", "Automatic"], ...speeds.map((speed) => [speed, `Hold at ${percent(speed)}`])], String(status.override ?? ""));
+      needsWearer.disabled = !status.stay;
+      const changed = ["participant", "stay"].some((key) => status[key] !== shown?.[key]);
+      shown = status;
+      if (changed) recall().catch(() => {});
+    },
+    forget: () => element.querySelectorAll("form").forEach((form) => form.reset()),
+  };
+}

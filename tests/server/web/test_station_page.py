@@ -1,0 +1,149 @@
+"""A station's page, in real Chromium against a real server."""
+
+import pytest
+from playwright.sync_api import expect
+
+from support.browser import enter, press, refusals, visit
+
+
+@pytest.fixture
+def api(page, server, request):
+    """Opens a station of the test's own, and returns a way to call its routes."""
+    name = request.node.name[5:45]
+
+    def call(method="GET", part="", **body):
+        return server.http.request(method, f"/v1/stations/{name}{part}", json=body or None).raise_for_status().json()
+
+    call("PUT")
+    call.name = name
+    visit(page, server, f"station/{name}")
+    return call
+
+
+def card(page, title):
+    return page.locator("section.card", has=page.get_by_role("heading", name=title, exact=True))
+
+
+def test_a_new_wearer_inherits_nothing_on_the_screen(page, api):
+    plotted = "window.plots.filter((plot) => plot.series[1].label === 'Speed').at(-1).data[1]"
+    page.evaluate(
+        "window.plots = []; uPlot = new Proxy(uPlot, {construct: (C, a) => plots[plots.length] = new C(...a)}); 0"
+    )
+    page.evaluate("dispatchEvent(new Event('hashchange'))")
+    page.wait_for_function("() => plots.length === 4")
+    api("POST", "/wearer", participant="Ada")
+    api("POST", "/reports", fms=18)
+    api("PUT", "/override", speed=0.4)
+    page.wait_for_function(f"() => {plotted}.some((speed) => speed && speed < 1)")
+    expect(page.get_by_text(f"{api.name} should take a break")).to_be_visible()
+    for label in ("Participant", "Mark", "Rating"):
+        page.get_by_label(label).fill("7")
+
+    press(page, "New wearer")
+    expect(page.get_by_role("dialog")).to_contain_text("Ada is unwell")
+    press(page, "Yes, new wearer")
+    page.wait_for_function(f"() => {plotted}.every((speed) => speed === 1)")
+    expect(page.get_by_text("a break")).to_have_count(0)
+    expect(page.get_by_label("Events")).not_to_contain_text("Rated")
+    for label in ("Participant", "Mark", "Rating"):
+        expect(page.get_by_label(label)).to_have_value("")
+    expect(page.get_by_role("combobox", name="Speed")).to_have_value("")
+
+
+def test_controls_follow_changes_made_elsewhere(page, api):
+    threshold, speed = page.get_by_label("Threshold", exact=True), page.get_by_role("combobox", name="Speed")
+    expect(speed).to_be_disabled()
+    api("POST", "/reports", fms=1)
+    speed.select_option("0.6")
+    expect(page.locator(".tile")).to_contain_text("Held at 60%")
+    speed.focus()
+    api("PATCH", "/settings", mode="fixed", threshold=1.25)
+    api("PUT", "/override", speed=0.55)
+    api("PUT", "/labels", labels={"scene": "cave"})
+    expect(card(page, "Station settings").get_by_label("Mode")).to_have_value("fixed")
+    expect(card(page, "Wearer").get_by_label("Mode")).to_have_count(0)
+    expect(threshold).to_have_value("1.25")
+    expect(speed).to_have_value("0.55")
+
+    page.get_by_label("Key").fill("game")
+    enter(page, "Value", "<b>", "Set")
+    press(page, "Remove scene: cave")
+    expect(card(page, "Labels").locator(".chip")).to_have_text(["game: <b> ✕"])
+    assert api()["labels"] == {"game": "<b>"}
+
+
+def test_thresholds_say_what_they_do(page, api):
+    press(page, "More alerts (0.7)")
+    expect(page.get_by_text("Not applied: 1 is in force")).to_be_visible()
+    press(page, "Apply")
+    expect(page.locator(".tile")).to_contain_text("/ 0.7")
+    with refusals(page, 422):
+        page.get_by_label("Threshold", exact=True).fill("3")
+        press(page, "Apply")
+        expect(page.locator("#toast")).to_contain_text("set mode to observe")
+    assert api("GET", "/settings")["sensitivity"] == "high"
+
+
+def test_slips_on_an_eased_wearer_are_caught(page, api):
+    posts = []
+    page.on("request", lambda request: request.method == "POST" and posts.append(request.url.rpartition("/")[2]))
+    page.get_by_role("button", name="New wearer").dblclick()
+    expect(page.locator(".tile")).to_contain_text("Waiting")
+    page.get_by_label("Rating").fill("12")
+    page.get_by_role("button", name="Rate", exact=True).evaluate("(button) => { button.click(); button.click(); }")
+    expect(page.locator(".tile")).to_contain_text("Unwell")
+
+    page.get_by_role("button", name="Calibrate", exact=True).dblclick()
+    press(page, "Cancel")
+    press(page, "New wearer")
+    expect(page.get_by_role("dialog")).to_be_visible()
+    stay = api("POST", "/wearer", participant="Bo")["stay"]
+    expect(page.locator(".tile")).to_contain_text("Bo")  # the page is live behind the question
+    press(page, "Yes, new wearer")
+    expect(page.locator("#toast")).to_contain_text("nothing was done")
+    assert (posts, api()["stay"]) == (["wearer", "reports"], stay)
+
+
+def test_names_are_tidied_and_a_returning_one_is_offered(page, server, api):
+    enter(page, "Participant", "   ", "Name")
+    expect(page.locator("#toast")).to_contain_text("type something")
+    enter(page, "Participant", "  Élodie   Roy ", "Name")
+    expect(page.locator(".tile")).to_contain_text("Next: Élodie Roy")
+    api("POST", "/wearer", posture=None)
+    session = api("POST", "/reports", fms=11)["session"]
+    assert api("POST", "/wearer", posture=None)["participant"] is None
+    server.http.patch(f"/v1/sessions/{session}", json={"participant": "Élodie Roy"})  # it waits for the recorder
+
+    page.get_by_label("Participant").fill("éLO")
+    press(page, "Élodie Roy")
+    expect(page.get_by_label("Last visits")).to_contain_text("rated up to 11")
+    press(page, "Name")
+    expect(page.locator(".tile")).to_contain_text("Élodie Roy")
+    enter(page, "Participant", "Bo", "Name")
+    press(page, "Cancel")
+    assert api()["participant"] == "Élodie Roy"
+
+
+def test_away_and_assumed_wearers_are_shown_and_settled(page, server, api):
+    def lift_and_return():
+        client.send("headset", on=False)
+        expect(tile).to_contain_text("Away. Who comes next?")
+        client.send("headset", on=True)
+        expect(tile).to_contain_text("Assumed to be the same person")
+
+    tile = page.locator(".tile")
+    api("PATCH", "/settings", brief_lift_s=0.0, ask="never")
+    with server.client(api.name) as client:
+        client.send("wearer", participant="Ada")
+        client.send("headset", on=True)
+        client.until(presence="present")
+        press(page, "Ask now")
+        client.until(ask="operator")
+        client.send("report", fms=7)
+        lift_and_return()
+        press(page, "Same person")
+        expect(tile).not_to_contain_text("Assumed")
+        assert api()["participant"] == "Ada"
+        lift_and_return()
+        press(page, "Someone new")
+        expect(tile).not_to_contain_text("Ada")

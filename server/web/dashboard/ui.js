@@ -107,9 +107,12 @@ export const once = (action) => async (event) => {
   running.delete(element);
 };
 for (const between of ["input", "close"]) addEventListener(between, () => (last = null), { capture: true });
-// The second tap may land on another button, which the first has put there.
+// The second tap may land on another button, which the first has put there. Not every touch screen counts its taps.
+let tappedAt = -Infinity;
 addEventListener("click", (event) => {
-  if (event.detail < 2 || !event.target.closest("button, .button")) return;
+  if (!event.detail || !event.target.closest("button, .button")) return;
+  const hasty = matchMedia("(pointer: coarse)").matches && event.timeStamp - tappedAt < DOUBLE_TAP_MS;
+  if (event.detail < 2 && !hasty) return void (tappedAt = event.timeStamp);
   event.preventDefault();
   event.stopPropagation();
 }, { capture: true });

@@ -1,5 +1,6 @@
 """Finding and correcting recordings, in real Chromium against a real server."""
 
+import zipfile
 from datetime import datetime, timedelta
 
 import pytest
@@ -67,7 +68,10 @@ def test_history_filters_from_a_link_or_its_form(browser, server, past):
         enter(page, "Participant", " adam ", "Find")
         expect(rows).to_have_count(1)
         expect(rows).to_contain_text("ADAM● live")
-        expect(page.get_by_role("link", name="Download a backup")).to_have_attribute("href", "/v1/backup.zip")
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Download a backup").click()
+        with zipfile.ZipFile(download.value.path()) as backup:
+            assert "sealegs.db" in backup.namelist()
 
 
 def test_a_recording_is_corrected_split_and_found_to_be_gone(page, server):

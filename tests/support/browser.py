@@ -46,7 +46,7 @@ def screen(browser, **options):
         yield page
     finally:
         page.close()
-    assert page.errors == []
+    assert page.errors == [], page.errors
     assert len(hosts) == 1
 
 

@@ -56,7 +56,7 @@ def extras_for(arguments: list[str]) -> list[str]:
     return [name for name, sign in EXTRAS.items() if re.search(sign, text, re.MULTILINE | re.IGNORECASE)]
 
 
-def obstacle(version: tuple[int, int], system: str, machine: str) -> str | None:
+def obstacle(version: tuple[int, int], system: str, machine: str, extras: list[str]) -> str | None:
     """Why the install would not resolve, for lack of wheels."""
     if not OLDEST <= version <= NEWEST:
         return "Sealegs installs on Python {}.{} to {}.{}, and this is {}.{}.".format(*OLDEST, *NEWEST, *version)
@@ -64,6 +64,10 @@ def obstacle(version: tuple[int, int], system: str, machine: str) -> str | None:
         return "Sealegs needs a 64-bit Python, and this is a 32-bit one."
     if system == "Darwin" and machine != "arm64":
         return "On a Mac, Sealegs needs Apple silicon and an arm64 Python: ONNX Runtime has no wheels for Intel."
+    if system == "Darwin" and int(platform.mac_ver()[0].partition(".")[0] or 14) < 14:
+        return "On a Mac, Sealegs needs macOS 14 or later: ONNX Runtime has no wheels for earlier ones."
+    if (system, machine) == ("Windows", "ARM64") and WITH_TORCH.intersection(extras):
+        return "This command needs PyTorch, which has no wheels for Windows on Arm."
     return None
 
 
@@ -85,10 +89,11 @@ def set_up(extras: list[str]) -> None:
 
 
 def main(arguments: list[str]) -> int:
-    if cause := obstacle(sys.version_info[:2], platform.system(), platform.machine()):
-        sys.exit(cause)
     testing = arguments[:1] == ["test"]
-    set_up(extras_for(arguments[:1] if testing else arguments))
+    extras = extras_for(arguments[:1] if testing else arguments)
+    if cause := obstacle(sys.version_info[:2], platform.system(), platform.machine(), extras):
+        sys.exit(cause)
+    set_up(extras)
     command = [PYTHON, "-m", "pytest", *arguments[1:]] if testing else [PYTHON.with_name("sealegs"), *arguments]
     process = subprocess.Popen(command, cwd=ROOT if testing else None)
     while process.returncode is None:

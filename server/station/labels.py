@@ -30,10 +30,12 @@ class Labels:
         if len({key for key, value in {**self.now, **changes}.items() if value}) > MOST_LABELS and owner != VISIT:
             raise InputError(f"a station has at most {MOST_LABELS} labels")
         for key, value in changes.items():
-            owners = {
-                who: each for who, each in self._values.get(key, {}).items() if who != owner and (value or who == VISIT)
-            }
-            self._values[key] = owners | ({owner: value} if value else {})
+            owners = self._values.setdefault(key, {})
+            # A client takes back its own value, and leaves the one that it covered.
+            if not (owners.pop(owner, None) and owner != OPERATOR) and not value:
+                owners = self._values[key] = {who: each for who, each in owners.items() if who == VISIT}
+            if value:
+                owners[owner] = value
         self._update()
 
     def release(self, owner: Sender) -> None:

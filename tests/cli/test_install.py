@@ -71,8 +71,9 @@ def test_the_launcher_installs_an_extra_when_a_command_needs_it(launcher, comman
 
 def test_the_launcher_says_what_will_not_resolve(launcher):
     cases = [((3, 10), "Windows", "AMD64"), ((3, 15), "Linux", "x86_64"), ((3, 12), "Darwin", "x86_64")]
-    assert all(launcher["obstacle"](*case) for case in cases)
-    assert launcher["obstacle"]((3, 14), "Windows", "AMD64") is None
+    assert all(launcher["obstacle"](*case, []) for case in cases)
+    assert launcher["obstacle"]((3, 14), "Windows", "AMD64", ["ssq"]) is None
+    assert "PyTorch" in launcher["obstacle"]((3, 14), "Windows", "ARM64", ["ssq"])
 
 
 def without_pytorch(*arguments):

@@ -35,6 +35,15 @@ def test_a_visits_labels_hold_until_its_vr_ends():
     assert rig.do("host", Hosting("P1")).labels == {}
 
 
+def test_a_client_that_removes_its_own_label_leaves_the_operators():
+    rig = Rig()
+    rig.do("label", {"game": "Arcade's"})
+    rig.do("label", {"game": "Coins"}, rig.client)
+    assert rig.do("label", {"game": None}, rig.client).labels == {"game": "Arcade's"}
+    rig.do("label", {"game": "Coins"}, rig.client)
+    assert rig.do("label", {"game": None}).labels == {}
+
+
 def test_too_many_labels_are_refused_whole():
     rig = Rig()
     rig.do("label", {"first": "kept"})

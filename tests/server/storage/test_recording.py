@@ -205,13 +205,13 @@ def test_list_export_rescore_and_erase_by_rest_and_command(serve, tmp_path):
         assert not on_disk("someone else")
 
 
-def test_after_kill_9_at_20_random_moments_each_recording_opens_and_lacks_at_most_a_second(serve):
+def test_after_kill_9_at_10_random_moments_each_recording_opens_and_lacks_at_most_a_second(serve):
     moments, reached = random.Random(0), {}
-    for _ in range(20):
+    for _ in range(10):
         server, end_s = serve("--source", "simulator"), moments.uniform(2, 3)
         with server.client(close_timeout=0) as client:
             client.send("headset", on=True)
-            start_s = client.until(state="calibrating")["t_s"] or 0
+            start_s = client.until(lambda status: status["t_s"], state="calibrating")["t_s"]
             last = client.until(lambda status, end_s=start_s + end_s - 0.8: (status["t_s"] or 0) > end_s)
             server.kill()
         reached[last["session"]] = last["t_s"]

@@ -54,20 +54,19 @@ def main():
 
     with service("--source", f"serial:{port}") as (http, process), live(http) as client:
         client.send(json.dumps({"type": "headset", "on": True}))
-        print(f"Last sample to monitoring, worker cold: {calibrate(board, client, wearer, lead_s=0):.2f} s")
-        print(f"Last sample to monitoring, worker warm: {calibrate(board, client, wearer, lead_s=5):.2f} s")
+        print(f"Last calibration sample to monitoring: {calibrate(board, client, wearer, lead_s=2):.3f} s")
         stream(board, client, wearer.sway(200))
         server = psutil.Process(process.pid)
         server.cpu_percent()
-        delays = stream(board, client, wearer.sway(2400))
+        delays = stream(board, client, wearer.sway(1200))
         print(f"Sealegs: {spread(delays)}; {np.median(delays) / np.median(floor):.1f} times the relay")
         cost = f"{server.cpu_percent():.1f}% of a core, {server.memory_info().rss / 1e6:.0f} MB"
-        print(f"One live station: {cost}, {len(server.children())} workers")
+        print(f"One live station: {cost}")
 
         http.put("/v1/stations/other")
         with live(http, "other") as other:
             delays, neighbour = [], SimulatedWearer(1)
-            for _ in range(6):
+            for _ in range(3):
                 other.send(json.dumps({"type": "wearer"}))
                 for _ in range(60):
                     other.send(json.dumps({"type": "samples", "signal": "board", "rows": neighbour.sway(40).tolist()}))

@@ -10,7 +10,8 @@ from pathlib import Path
 for name, *arguments in (
     ["peers", sys.argv[1]],
     ["latency"],
-    ["venue", "100", "170", "200"],
+    ["venue", "100", "500"],
+    ["venue", "--unity", "100", "250"],
     ["commands"],
     ["recordings"],
 ):

@@ -27,7 +27,7 @@ EXPONENT = 0.45  # the rides favour less, but then halving the motion would hard
 STRONGEST = 20.0  # m/s²; more is a collision or a teleport
 REPORT_SD = 0.4
 
-FEW_ROWS, BLOCK_ROWS = 100, 8192  # a few rows are quickest one by one, and many in blocks that fit the cache
+BLOCK_ROWS = 8192  # which fit the cache
 
 Value = TypeVar("Value", float, Array)
 _CORRECTED = ("susceptibility", "variance", "offset", "offset_variance", "covariance")  # what a report changes
@@ -159,8 +159,9 @@ class Estimator:
     @property
     def estimate(self) -> Estimate:
         """The rating now."""
-        mean, spread = np.array(self._filter.belief())
-        return Estimate(*on_scale(mean, spread, self._filter.constants).round(2).tolist())
+        mean, spread = self._filter.belief()
+        reach = self._filter.constants.reach * spread
+        return Estimate(*(round(min(HIGHEST_FMS, max(0.0, each)), 2) for each in (mean, mean - reach, mean + reach)))
 
     @property
     def susceptibility(self) -> tuple[float, float]:
@@ -181,9 +182,13 @@ class Estimator:
         prior = self._filter.constants.susceptibility_sd**2
         self._filter.susceptibility, self._filter.variance = mean, (variance + prior) / 2
 
+    def ride(self, seconds: float, push: float) -> None:
+        """Let time pass under a steady `drive`."""
+        self._filter.advance(seconds, push)
+
     def rest(self, seconds: float) -> None:
         """Let time pass with no motion."""
-        self._filter.advance(seconds, 0.0)
+        self.ride(seconds, 0.0)
         self._last_s = None
 
     def report(self, fms: float) -> None:
@@ -192,22 +197,11 @@ class Estimator:
 
     def move(self, motion: Array, reports: Array | None = None) -> Array:
         """Take motion rows in rising time order, with a report or NaN for each. Return `fms, low, high` for each."""
-        if len(motion) > FEW_ROWS:
-            reports = np.full(len(motion), np.nan) if reports is None else reports
-            blocks = (slice(start, start + BLOCK_ROWS) for start in range(0, len(motion), BLOCK_ROWS))
-            return np.concatenate([self._move_block(motion[block], reports[block]) for block in blocks])
-        beliefs = []
-        given = [math.nan] * len(motion) if reports is None else reports.tolist()
-        for t_s, push, fms in zip(motion[:, 0].tolist(), drive(motion).tolist(), given, strict=True):
-            elapsed_s, self._last_s = 0.0 if self._last_s is None else t_s - self._last_s, t_s
-            if elapsed_s > LONGEST_STEP_S:
-                self._filter.advance(elapsed_s - LONGEST_STEP_S, 0.0)
-            self._filter.advance(min(elapsed_s, LONGEST_STEP_S), push)
-            if not math.isnan(fms):
-                self.report(fms)
-            beliefs.append(self._filter.belief())
-        mean, spread = np.array(beliefs).reshape(-1, 2).T
-        return on_scale(mean, spread, self._filter.constants)
+        reports = np.full(len(motion), np.nan) if reports is None else reports
+        blocks = (slice(start, start + BLOCK_ROWS) for start in range(0, len(motion), BLOCK_ROWS))
+        return np.concatenate(
+            [np.empty((0, 3)), *(self._move_block(motion[block], reports[block]) for block in blocks)]
+        )
 
     def _move_block(self, motion: Array, reports: Array) -> Array:
         """As row by row, but only the reports are taken in turn."""

@@ -171,6 +171,7 @@ class Service:
         """Read the sources and keep time, until the block ends."""
         self._resume()
         gc.freeze()  # or each full collection would pause every station to walk the imported modules
+        gc.set_threshold(50_000)  # more than the events between two flushes, which are freed without its help
         for live in self.stations.values():
             for source in (source for source in live.sources if source.signal):
                 joining.read(live, source, self.tasks)
@@ -232,17 +233,25 @@ class Service:
         going_on = [mention for live in self.stations.values() for mention in live.station.mentions]
         self.recorder.new.extend(resuming.close_the_rest(list(self.stations), going_on))
 
+    async def _in_turn(self) -> AsyncIterator[LiveStation]:
+        """Each station, with pauses in which samples are taken."""
+        for place, live in enumerate(list(self.stations.values()), 1):
+            if self.stations.get(live.id) is live:
+                yield live
+            if not place % 50:
+                await asyncio.sleep(0)
+
     async def _tick(self) -> None:
         self.fitter.tick()
         if self._commons.load.stalled:
             return
-        for live in self.stations.values():
+        async for live in self._in_turn():
             live.station.occupancy.epoch_s = time.time() - live.clock()  # the wall clock may be set at any time
             self.tasks.call(live.id, live.do, Station.tick)
         self.open_alarms()
 
     async def _flush(self) -> None:
-        for live in self.stations.values():
+        async for live in self._in_turn():
             self.tasks.call(live.id, live.checkpoint)
         with suppress(Unusable):  # which the recorder has told of
             for key, wanted in (await self.recorder.run(erasure.take_requests)).items():

@@ -12,7 +12,7 @@ from .feed import Feed
 from .labels import OPERATOR
 from .station import Station
 
-EVERY_S = 5.0  # and at once when anything changes that the wearer would notice
+EVERY_S = 10.0  # and at once when anything changes that the wearer would notice
 
 
 class Saved(NamedTuple):

@@ -1,6 +1,5 @@
 """A stay as plain JSON and back, so that it outlives the process."""
 
-from dataclasses import asdict
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -41,7 +40,7 @@ def save(stay: Stay) -> dict[str, Any]:
         page["about"] = stay.log.page.about._replace(participant=None)
     tracks = {
         signal: {
-            "bodies": [asdict(body) for body in track.witness.bodies],
+            "bodies": _BODIES.dump_python(track.witness.bodies),
             "monitors": [(number, monitor.state()) for number, monitor in track.monitors.items()],
             "cancelled": track.cancelled,
         }
@@ -51,7 +50,7 @@ def save(stay: Stay) -> dict[str, Any]:
     return {
         "page": page,
         "attendance": attendance,
-        "question": asdict(stay.question),
+        "question": _QUESTION.dump_python(stay.question),
         "signal": stay.signal,
         "steering": stay.steering.state(),
         "tracks": tracks,

@@ -3,10 +3,8 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from sealegs.detector.comfort import Controller
-from sealegs.detector.estimate import Estimate, Estimator, shipped
+from sealegs.detector.estimate import Estimate, Estimator, drive, shipped
 from sealegs.detector.evidence import next_level
 from sealegs.detector.monitor import Reading
 from sealegs.detector.ride import UNKNOWN, Strength
@@ -41,7 +39,7 @@ class Steering:
         self.steers = True
         self._estimate: Estimate | None = None
         self._strength, self._intensity = Strength(), 0.0
-        self._ride_s, self._motion_s = 0.0, math.inf
+        self._motion_s = math.inf
         self._read_s = self._moved_s = -math.inf
         self._weighed_s = self._stepped_s = self._rested_s = now_s
         self.configure(settings)
@@ -88,12 +86,10 @@ class Steering:
 
     def move(self, motion: Array, now_s: float) -> None:
         """Take the ride's motion. A jump in its clock is no time at all: `wait` counts real rests."""
-        steps_s = np.diff(motion[:, 0], prepend=self._motion_s)
-        steps_s[(steps_s > JUMP_S) | (steps_s < 0)] = 0.0
-        ridden = motion.copy()
-        ridden[:, 0] = self._ride_s + steps_s.cumsum()
-        self._ride_s, self._motion_s = float(ridden[-1, 0]), float(motion[-1, 0])
-        self._estimate = Estimate(*self.estimator.move(ridden)[-1].round(2).tolist())
+        for t_s, push in zip(motion[:, 0].tolist(), drive(motion).tolist(), strict=True):
+            step_s, self._motion_s = t_s - self._motion_s, t_s
+            self.estimator.ride(step_s if 0 < step_s <= JUMP_S else 0.0, push)
+        self._estimate = self.estimator.estimate
         self._intensity, self._moved_s, self._rested_s = self._strength.push(motion), now_s, now_s
 
     def report(self, fms: float, now_s: float) -> None:
@@ -134,7 +130,7 @@ class Steering:
         vars(self.controller).update(state["controller"])
         self.score, self.level, self.rating, self.rated_s, self.steers, self._rested_s = state["own"]
         if state["estimator"]:
-            self.estimator.restore(state["estimator"] | {"last_s": None})
+            self.estimator.restore(state["estimator"])
             self._estimate = self.estimator.estimate
 
     def _weigh(self, elapsed_s: float, pressure: float | None) -> bool:

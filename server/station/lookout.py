@@ -6,7 +6,7 @@ from typing import Literal
 from sealegs.detector.sensors import SENSORS
 from sealegs.detector.types import HOLD_S
 
-from .absence import LONGEST_S
+from .attendance import LONGEST_S
 from .doorway import DECIDE_S, Doorway
 from .events import Stamped
 from .feed import ABANDONED_S, SILENT_S, Feeds, Sender

@@ -11,12 +11,12 @@ from sealegs.detector.types import SPAN_S, SwaySignal
 from sealegs.server.protocol import Posture, Wearer
 from sealegs.server.settings import Settings
 
-from .absence import LONGEST_S
+from .attendance import LONGEST_S, Attendance
 from .body import Moment
 from .events import Event, Split, Turnover
 from .feed import DEVICE, Sender
 from .log import Page, new_page
-from .stay import Attendance, Stay
+from .stay import Stay
 
 
 class Hosting(NamedTuple):

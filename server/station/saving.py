@@ -8,11 +8,12 @@ from sealegs.detector.baseline import Baseline
 from sealegs.detector.monitor import Monitor
 from sealegs.server.settings import Settings
 
+from .attendance import Attendance
 from .body import Body
 from .events import Event
 from .log import Page
 from .question import Question
-from .stay import Attendance, Stay
+from .stay import Stay
 
 _PAGE, _ATTENDANCE, _BODIES = TypeAdapter(Page), TypeAdapter(Attendance), TypeAdapter(list[Body])
 

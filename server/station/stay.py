@@ -1,9 +1,7 @@
 """One person, from their arrival until they have gone."""
 
 import json
-import secrets
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from sealegs.detector.asking import OPEN_S
@@ -15,7 +13,7 @@ from sealegs.detector.windows import Windows
 from sealegs.server.protocol import Posture, Status
 from sealegs.server.settings import Settings
 
-from .absence import Absence
+from .attendance import Absence, Attendance
 from .body import Body, Moment
 from .events import Event, Recall, Stamped
 from .log import SLOWED, Log, Page
@@ -27,38 +25,6 @@ from .vitals import Vitals
 
 SEATED = "Seated: sway is shown but does not steer. The ride follows motion and ratings"
 EYE_LEVEL = "Tracking is from eye level, so the wearer may be seated: the ride follows motion and ratings, not sway"
-
-
-@dataclass
-class Attendance:
-    """A wearer's comings and goings. Times are on the station's clock.
-
-    Attributes:
-        seen_s: The last sign of them.
-        came: Whether they have come at all: a stay can be announced first.
-        casual: Whether it began with a rating, and nobody to be seen.
-        absence: The one under way.
-        returned_s: When they last came back, until their body has been recognised.
-        assumed_s: When they last came back as an assumed wearer, until that is confirmed.
-        overridden_s: When the override was last set.
-        labels: Those in force at the last return that is in question.
-        in_vr_s: Their time present so far.
-        token: Tells this stay from the station's others.
-        ratings: The latest, each after its time, which follow their giver if the stay is split.
-    """
-
-    seen_s: float
-    came: bool = False
-    casual: bool = False
-    absence: Absence | None = None
-    returned_s: float | None = None
-    assumed_s: float | None = None
-    overridden_s: float = 0.0
-    labels: dict[str, str] = field(default_factory=dict)
-    in_vr_s: float = 0.0
-    token: str = field(default_factory=lambda: secrets.token_hex(4))
-    posture: Posture | None = None
-    ratings: list[tuple[float, float]] = field(default_factory=list)
 
 
 class Parting(NamedTuple):

@@ -220,6 +220,8 @@ class Occupancy:
         stay, lapsed = self.stay, self.lapsed
         if lapsed and lapsed.participant == participant and not (stay and self._rules_out(stay, lapsed)):
             here = bool(stay and stay.present)  # the headset may have been put on a moment before the game said who
+            if stay:
+                stay.name(participant, now_s)  # or erasing them would leave that moment behind
             self.end()
             stay, self.stay, self.lapsed = lapsed, lapsed, None
             stay.configure(self.settings, now_s)

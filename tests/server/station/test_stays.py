@@ -457,3 +457,13 @@ def test_someone_who_stoops_in_play_is_still_recognised():
     rig.feed(rows)
     lift(rig, 3)
     assert rig.stand(4, height=1.62).participant == "Ada"
+
+
+def test_what_was_recorded_just_before_a_name_resumed_its_stay_gets_that_name(recorder):
+    rig = Rig("board", recorder)
+    rig.wearer("Ada")
+    session = rig.monitored().status.session
+    lift(rig, 20)
+    rig.stand(5)
+    assert rig.wearer("Ada", resume=True).session == session
+    assert [each.participant for each in rig.stored()] == ["Ada", "Ada"]

@@ -17,6 +17,7 @@ from . import (
     refit,
     relay,
     replay,
+    report,
     schema,
     serve,
     sessions,
@@ -30,6 +31,8 @@ for live in (demo.demo, serve.serve, serve.token, pair.pair, relay.relay, schema
     app.command()(live)
 for offline in (replay.replay, sway.sway, estimate.estimate, study.study, content.content, refit.refit):
     app.command()(offline)
+app.command()(report.report)
+sessions.app.command()(report.tables)
 for group in (board, sessions, questionnaire, ssq):
     app.add_typer(group.app, name=group.__name__.rpartition(".")[2])
 

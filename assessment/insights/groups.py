@@ -1,0 +1,146 @@
+"""The figures of each group."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sealegs.detector.comfort import FINE_FMS, FULL_AT_FMS, OWN_REPORT_FMS
+from sealegs.detector.types import Array
+
+from .intervals import Estimates, Figure, mean, pairs, ratio
+from .rise import Rates
+from .timeline import Index, Timeline
+
+BUILT_IN = ("participant", "station", "week")
+MEASURES = {
+    "rise_per_min": "Rise a minute",
+    "peak_fms": "Peak rating",
+    "symptom_share": "First symptom here",
+    "first_symptom_min": "Minutes to it",
+    "reached_10_share": "Reach 10",
+    "left_unwell_share": "Left unwell",
+    "alerts_per_hour": "Alerts an hour",
+    "eased_share": "Time eased",
+}
+Name = TypeVar("Name", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Group:
+    """One scene, person, station or week.
+
+    Attributes:
+        name: None for play that has no such label or name.
+        worse: Whether ratings are shown to rise faster than in the other groups.
+    """
+
+    name: str | None
+    wearers: int
+    recordings: int
+    ratings: int
+    minutes: float
+    worse: bool
+    figures: dict[str, Figure]
+
+    @property
+    def rise(self) -> Figure:
+        """Points a minute."""
+        return self.figures["rise_per_min"]
+
+
+def names_of(timeline: Timeline, by: str) -> list[str | None]:
+    """Each stretch's group."""
+    plays, stretches = timeline.plays, timeline.stretches
+    if by == "participant":
+        return [None if each.assumed else plays[each.play].participant for each in stretches]
+    if by == "station":
+        return [plays[each.play].station for each in stretches]
+    if by == "week":
+        weeks = ["{}-W{:02}".format(*date.fromisoformat(play.started_utc[:10]).isocalendar()) for play in plays]
+        return [weeks[each.play] for each in stretches]
+    return [each.labels.get(by) for each in stretches]
+
+
+def number(timeline: Timeline, names: Sequence[Name]) -> tuple[list[Name], Index]:
+    """The groups in the selection, and each stretch's place among them.
+
+    Play outside the selection is numbered on from there, since it takes its share of the answers that span it.
+    """
+    chosen, keys = timeline.chosen.tolist(), [key for key, _ in timeline.selection.labels]
+    found = list(dict.fromkeys(name for name, inside in zip(names, chosen, strict=True) if inside))
+    places, others = {name: place for place, name in enumerate(found)}, dict[Hashable, int]()
+    group = [
+        places[name] if inside else len(found) + others.setdefault((name, *map(each.labels.get, keys)), len(others))
+        for name, inside, each in zip(names, chosen, timeline.stretches, strict=True)
+    ]
+    return found, np.array(group, int)
+
+
+def summarise(timeline: Timeline, by: str) -> list[Group]:
+    """Each group, with the fastest rise first, and those that have none last."""
+    names, group = number(timeline, names_of(timeline, by))
+    stretch, count = timeline.stretch, group.max(initial=0) + 1
+    # A part is all that one recording has of one group.
+    owner, play, part = pairs(group, stretch["play"])
+    person, rated = timeline.person[play], part[timeline.rating["stretch"]]
+    minutes = np.bincount(part, stretch["end_s"] - stretch["start_s"]) / 60
+    peak = np.full(len(owner), np.nan)
+    np.fmax.at(peak, rated, timeline.rating["fms"])
+    onset_min, at_risk = _onsets(timeline, part, len(owner))
+
+    def share(happened: ArrayLike, counted: ArrayLike) -> Estimates:
+        return mean(owner, person, np.where(counted, happened, np.nan), count, share=True)
+
+    rates = Rates(timeline, group, len(names))
+    alerts = ratio(owner, person, np.bincount(part, stretch["alerts"]).astype(float), minutes / 60, count)
+    left = _left_unwell(timeline, part, play)
+    levels = {
+        "peak_fms": mean(owner, person, peak, count),
+        "symptom_share": share(np.isfinite(onset_min), at_risk),
+        "first_symptom_min": mean(owner, person, onset_min, count),
+        "reached_10_share": share(peak >= FULL_AT_FMS, np.isfinite(peak)),
+        "left_unwell_share": share(left, np.isfinite(left)),
+        "alerts_per_hour": alerts,
+        "eased_share": ratio(owner, person, np.bincount(part, stretch["eased_s"]) / 60, minutes, count, share=True),
+    }
+    estimates = {"rise_per_min": rates.estimates()}
+    for name, (value, low, high) in levels.items():
+        estimates[name] = Estimates(value, low.clip(0), high.clip(0, 20 if name == "peak_fms" else None))
+    counts = [np.bincount(each, minlength=count).tolist() for each in (pairs(owner, person)[0], owner, owner[rated])]
+    played, worse = np.bincount(owner, minutes).round(6).tolist(), rates.worse()
+    groups = [
+        Group(
+            name, wearers, recordings, ratings, length, place in worse, {k: v.at(place) for k, v in estimates.items()}
+        )
+        for place, (name, wearers, recordings, ratings, length) in enumerate(zip(names, *counts, played, strict=False))
+    ]
+    return sorted(groups, key=lambda each: (each.rise.value is None, -(each.rise.value or 0), -each.minutes))
+
+
+def _onsets(timeline: Timeline, part: Index, count: int) -> tuple[Array, Array]:
+    """For each part, its minutes before the first symptom if that came in it, and whether it could have."""
+    ill = np.flatnonzero(timeline.rating["fms"] > FINE_FMS)
+    plays, first = np.unique(timeline.rated_play[ill], return_index=True)
+    onset_s = np.full(len(timeline.plays), -np.inf)
+    onset_s[timeline.rated_play] = np.inf
+    onset_s[plays] = timeline.rating["at_s"][ill[first]]
+    stretch = timeline.stretch
+    well_s = np.bincount(part, (np.minimum(stretch["end_s"], onset_s[stretch["play"]]) - stretch["start_s"]).clip(0))
+    onset_min, where = np.full(count, np.nan), part[timeline.rating["stretch"][ill[first]]]
+    onset_min[where] = well_s[where] / 60
+    return onset_min, (well_s > 0) | np.isfinite(onset_min)
+
+
+def _left_unwell(timeline: Timeline, part: Index, play: Index) -> Array:
+    """For each part, whether its recording ended there on a high rating. NaN if it is unrated, live or cut off."""
+    last = np.full(len(timeline.plays), np.nan)
+    latest = np.diff(timeline.rated_play, append=-1) != 0
+    last[timeline.rated_play[latest]] = timeline.rating["fms"][latest]
+    last[np.array([each.ending != "ended" for each in timeline.plays], bool)] = np.nan
+    left = np.where(np.isnan(last[play]), np.nan, 0.0)
+    left[part[np.diff(timeline.stretch["play"], append=-1) != 0][last >= OWN_REPORT_FMS]] = 1
+    return left

@@ -1,0 +1,74 @@
+"""A report as HTML with SVG pictures: one body, for the dashboard and for the file that is sent to a colleague."""
+
+from datetime import date
+from importlib.metadata import version
+from urllib.parse import quote, urlencode
+
+import jinja2
+
+from sealegs.assessment.regression import FEWEST_PEOPLE
+
+from . import axis, sway_skill, trends
+from .groups import MEASURES
+from .plays import Play
+from .report import SIMULATED, Report, in_words, span, written
+
+MOST_BARS, MOST_ROWS = 20, 200
+
+
+class Links:
+    """Addresses in the dashboard's History. They are None where there is no dashboard, or no recording."""
+
+    def __init__(self, report: Report, *, wanted: bool) -> None:
+        self._request, self._wanted = report.request, wanted and not report.request.example
+
+    def recording(self, play: Play) -> str | None:
+        """One recording."""
+        return f"#/history/{quote(play.id)}" if self._wanted else None
+
+    def history(self, *groups: tuple[str, str | None]) -> str | None:
+        """The recordings of the selection that are in each of these groups, which are given as key and name."""
+        query = self._request.model_dump(include={"since", "until", "station", "participant", "label"})
+        for key, name in groups:
+            if name and key == "week":
+                first, last = (date.fromisoformat(f"{name}-{day}") for day in (1, 7))
+                query |= {"since": max(first, query["since"] or first), "until": min(last, query["until"] or last)}
+            elif name and key in ("participant", "station"):
+                query[key] = name
+            elif name:
+                query["label"].append(f"{key}={name}")
+        given = {key: value for key, value in query.items() if value}
+        return f"#/history?{urlencode(given, doseq=True)}" if self._wanted else None
+
+
+def body(report: Report) -> str:
+    """For the dashboard. It has no script or inline style, and leads to the recordings."""
+    return _render("insights.html", report, Links(report, wanted=True), named=True)
+
+
+def document(report: Report) -> str:
+    """One file that needs nothing else. It names nobody, unless it is grouped by participant."""
+    return _render("report.html", report, Links(report, wanted=False), named=report.request.by == "participant")
+
+
+def _render(template: str, report: Report, links: Links, *, named: bool) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
+    environment.filters |= {"written": written, "span": span, "in_words": in_words}
+    return environment.get_template(template).render(
+        report=report,
+        request=report.request,
+        links=links,
+        named=named,
+        course=trends.course(report.timeline, report.request.by, report.groups),
+        visits=trends.visits(report.timeline),
+        axis=axis,
+        sway=sway_skill,
+        measures=MEASURES,
+        simulated=SIMULATED,
+        fewest=FEWEST_PEOPLE,
+        most_bars=MOST_BARS,
+        most_rows=MOST_ROWS,
+        version=version("sealegs"),
+    )

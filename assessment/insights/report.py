@@ -1,0 +1,156 @@
+"""A report's figures and its finding."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+from sealegs.assessment.regression import FEWEST_PEOPLE
+
+from . import trends
+from .groups import BUILT_IN, Group, summarise
+from .intervals import Figure
+from .plays import Play, Request, choose
+from .sway_skill import Skill, sway_skill
+from .timeline import Timeline
+
+SIMULATED = "These recordings are simulated. They show what a report looks like, and nothing about people."
+
+
+class Report:
+    """What some recordings show. Each part is worked out when it is first wanted.
+
+    Attributes:
+        left_out: The simulated recordings that were kept apart from real ones, or the reverse.
+        plays: Those that have some play in the selection.
+    """
+
+    def __init__(self, plays: Sequence[Play], request: Request) -> None:
+        chosen, self.left_out = choose(plays, request)
+        self.request, self.timeline = request, Timeline(chosen, request)
+        counted = self.timeline.counted
+        self.plays, self.wearers = [chosen[each] for each in counted], len(set(self.timeline.person[counted]))
+        self.simulated = any(play.simulated for play in chosen)
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        """Worst first."""
+        return summarise(self.timeline, self.request.by) if self.plays else []
+
+    @cached_property
+    def sway(self) -> list[Skill]:
+        """Whether sway helps, for each signal."""
+        return sway_skill(self.timeline)
+
+    @cached_property
+    def versions(self) -> trends.Versions | None:
+        """Two versions side by side."""
+        return trends.versions(self.timeline, self.request.by, self.request.versions)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """What it could be grouped by."""
+        return [*self.timeline.keys, *BUILT_IN]
+
+    def title(self, name: str | None) -> str:
+        """A group's name, for people."""
+        return name or ("(unnamed)" if self.request.by == "participant" else "(unlabelled)")
+
+    @property
+    def note(self) -> str:
+        """What the figures rest on."""
+        minutes, sorts = sum(group.minutes for group in self.groups), ("Simulated", "Real")
+        other = sorts[self.simulated or bool(self.request.simulated)]
+        counts = f"Recordings: {len(self.plays):,}. Wearers: {self.wearers:,}. Minutes played: {minutes:,.1f}."
+        return counts + f" {other} recordings left out: {self.left_out:,}." * bool(self.left_out)
+
+    @property
+    def finding(self) -> str:
+        """The result in a sentence or two."""
+        by, groups = self.request.by, self.groups
+        if not groups:
+            return "No recording fits."
+        if by not in self.keys:
+            return f"No recording has the label “{by}”. These can be grouped by {', '.join(self.keys)}."
+        if groups[0].rise.value is None:
+            return "No rise can be measured: that takes two ratings in one recording."
+        if worse := [group for group in groups if group.worse]:
+            named = [f"“{self.title(group.name)}”, {in_words(group.rise, ' points a minute')}" for group in worse[:3]]
+            more = f"; and in {len(worse) - 3} more" * (len(worse) > 3)
+            return f"Ratings rise faster than elsewhere in {'; and in '.join(named)}{more}."
+        if by == "participant":
+            return "People are ranked by how fast their ratings rose. One person is too few for an interval."
+        if len(groups) == 1:
+            return f"There is one {by}, so nothing to compare. Ratings rose {in_words(groups[0].rise, ' a minute')}."
+        if sum(bool(group.rise.interval) for group in groups) < 2:
+            return f"Too few to compare: that takes two groups, each rated by {FEWEST_PEOPLE} people."
+        return f"No {by} is shown to be worse than the rest. The order may be chance."
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The groups, as JSON."""
+        return [
+            {
+                "group": group.name,
+                **{name: getattr(group, name) for name in ("wearers", "recordings", "ratings", "minutes")},
+                **_flat(group.figures),
+                "too_few": not group.rise.interval,
+                "worse": group.worse,
+                "simulated": self.simulated,
+            }
+            for group in self.groups
+        ]
+
+    def sway_rows(self) -> list[dict[str, Any]]:
+        """Whether sway helps, as JSON."""
+        return [
+            {name: value for name, value in asdict(skill).items() if name != "errors"}
+            | _flat({**skill.errors, "gain": skill.gain})
+            | {"simulated": self.simulated}
+            for skill in self.sway
+        ]
+
+    def summary(self) -> dict[str, Any]:
+        """All the figures, as JSON."""
+        pair = self.versions
+        changes = [
+            {"group": name, **_flat({"before": before, "after": after, "change": change})}
+            for name, before, after, change in (pair.changes if pair else ())
+        ]
+        return {
+            "by": self.request.by,
+            "keys": self.keys,
+            "finding": self.finding,
+            "simulated": self.simulated,
+            "recordings": len(self.plays),
+            "wearers": self.wearers,
+            "left_out": self.left_out,
+            "groups": self.rows(),
+            "versions": pair and pair._asdict() | {"changes": changes},
+            "sway": self.sway_rows(),
+        }
+
+
+def written(value: float | None, measure: str = "") -> str:
+    """A number for people. A share is a percentage."""
+    if value is None:
+        return "–"
+    if measure.endswith("_share"):
+        return f"{value:.0%}"
+    return f"{value:z.{2 if measure in ('', 'rise_per_min') else 1}f}".replace("-", "−")
+
+
+def span(figure: Figure, measure: str = "") -> str:
+    """A figure's interval, or that it has none."""
+    if not figure.interval:
+        return "" if figure.value is None else "too few"
+    return " to ".join(written(end, measure) for end in figure.interval)
+
+
+def in_words(figure: Figure, unit: str = "") -> str:
+    """A figure with its interval."""
+    return written(figure.value) + ("" if figure.value is None else f"{unit} ({span(figure)})")
+
+
+def _flat(figures: dict[str, Figure]) -> dict[str, Any]:
+    values = {name: figure.value for name, figure in figures.items()}
+    return {**values, "intervals": {name: figure.interval for name, figure in figures.items()}}

@@ -1,0 +1,94 @@
+"""How fast ratings rise in each group, when one answer may span several.
+
+The change between two ratings is taken as the sum, over the groups played between them, of minutes times that group's
+rate, and the rates are fitted by least squares. Sharing each change by time alone would smear a bad scene over its
+neighbours. Where no answer spans two groups, the rate is simply the total change over the total minutes.
+"""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import splu
+
+from sealegs.assessment.regression import FEWEST_PEOPLE
+from sealegs.detector.types import Array
+
+from .intervals import Estimates, divide, reach
+from .timeline import Index, Timeline
+
+ENTANGLED = 0.2  # the part of a rate that may rest on sharing by time, before it loses its interval
+LEAST = 1e-3  # a difference below this is rounding
+
+
+class Rates:
+    """Points a minute in each of the first `count` groups. `group` has each stretch's; later ones only take a share.
+
+    Attributes:
+        minutes: Those between two ratings.
+        sure: The groups that have an interval.
+    """
+
+    def __init__(self, timeline: Timeline, group: Index, count: int) -> None:
+        step, stretch, minutes = timeline.overlaps
+        rise, person = timeline.step["rise"], timeline.person[timeline.step["play"]]
+        size = max(count, group.max(initial=0) + 1)
+        played = sparse.csr_array((minutes, (step, group[stretch])), (len(rise), size))
+        lengths, self.minutes = played.sum(axis=1), played.sum(axis=0)
+        shares = played.multiply(1 / lengths[:, None]).tocsr()
+        normal, known = (shares.T @ played).tocsc(), self.minutes > 0
+        by_time = np.nan_to_num(divide(shares.T @ rise, self.minutes))
+
+        # What the answers cannot settle, such as a two-second scene, falls back on sharing by time: the noisier
+        # the answers, the more so. `pull` is that fallback's weight, in minutes.
+        gap, spare = lengths.mean() if len(rise) else 1.0, len(rise) - known.sum()
+        pull = 1e-6 * gap
+        for _ in range(2):
+            solver, used = splu((normal + pull * sparse.eye_array(size)).tocsc()), pull
+            rate = by_time + solver.solve(shares.T @ (rise - played @ by_time))
+            misses = rise - played @ rate
+            noise = (misses @ misses / spare) / (rise @ rise / len(rise)) if spare > 0 and rise.any() else 1.0
+            pull = gap * np.clip(noise, 1e-6, 1)
+        self._rate = np.where(known, rate, np.nan)[:count]
+
+        whose = sparse.csr_array((np.ones(len(rise)), (person, np.arange(len(rise)))), (len(timeline.plays), len(rise)))
+        own = (whose @ played).tocsc()
+        people = np.diff(own.indptr)
+        sure = np.flatnonzero(people[:count] >= FEWEST_PEOPLE)
+        inverse = solver.solve((np.arange(size)[:, None] == sure).astype(float))
+        mixed = normal.diagonal()[sure] < 0.99 * self.minutes[sure]
+        settled = ~mixed | (used * inverse[sure, np.arange(len(sure))] < ENTANGLED)
+        self.sure, inverse = sure[settled], inverse[:, settled]
+
+        # How far each rate would move without each person.
+        fallback = whose @ shares.multiply(rise[:, None]) - own.multiply(by_time)
+        pulls = whose @ shares.multiply(misses[:, None]) + fallback.multiply(used / np.where(known, self.minutes, 1))
+        weight, people = own[:, self.sure].toarray() / self.minutes[self.sure], people[self.sure]
+        self._moves = (pulls @ inverse) / (1 - weight).clip(1e-9) * np.sqrt((people - 1) / people)
+        self._people = 1 / (weight**2).sum(axis=0)
+
+    def estimates(self) -> Estimates:
+        """Each group's rate."""
+        half = np.full(len(self._rate), np.nan)
+        half[self.sure] = reach((self._moves**2).sum(axis=0), self._people)
+        return Estimates(self._rate, self._rate - half, self._rate + half)
+
+    def worse(self) -> list[int]:
+        """The groups that are shown to rise faster than the rest, allowing for how many were tried."""
+        if len(self.sure) < 2:
+            return []
+        rate, minutes = self._rate[self.sure], self.minutes[self.sure]
+
+        def over_the_rest(values: Array) -> Array:
+            return np.asarray(values - ((values @ minutes)[..., None] - values * minutes) / (minutes.sum() - minutes))
+
+        people = np.minimum(self._people, self._people.sum() - self._people)
+        half = reach((over_the_rest(self._moves) ** 2).sum(axis=0), people, tail=0.025 / len(rate))
+        return [int(each) for each in self.sure[over_the_rest(rate) > half + LEAST]]
+
+    def changes(self, before: Index, after: Index) -> Estimates:
+        """Each `after` less its `before`. The intervals are widened so that all of them hold together."""
+        change, half = self._rate[after] - self._rate[before], np.full(len(before), np.nan)
+        both = np.isin(before, self.sure) & np.isin(after, self.sure)
+        a, b = self.sure.searchsorted(before[both]), self.sure.searchsorted(after[both])
+        variance = ((self._moves[:, b] - self._moves[:, a]) ** 2).sum(axis=0)
+        half[both] = reach(variance, np.minimum(self._people[a], self._people[b]), tail=0.025 / max(1, len(a))) + LEAST
+        return Estimates(change, change - half, change + half)

@@ -1,0 +1,93 @@
+"""Whether the sway score tells a site anything about the next rating."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from sealegs.detector.types import Array
+
+from .intervals import Estimates, Figure, mean
+from .timeline import Index, Timeline
+
+PREDICTORS = {
+    "constant": ("A constant", []),
+    "score": ("The sway score", [1]),
+    "minutes": ("Minutes played", [2]),
+    "previous": ("The previous rating", [3]),
+    "previous_and_minutes": ("The previous rating and minutes", [2, 3]),
+    "all": ("Those two and the sway score", [1, 2, 3]),
+}
+NO_SCORES = "Nothing to go on yet: it takes wearers who rate at least twice while their sway is being scored."
+VERDICTS = {
+    "helps": "Yes: sway adds to what the previous rating and the minutes played already tell.",
+    "alone": "Only by itself: sway beats a constant, but is not shown to add to the previous rating and the minutes.",
+    "not_shown": "Not so far: sway is not shown to predict the rating better than a constant does.",
+    "too_few": "Too few people have given two ratings with a sway score.",
+}
+
+
+@dataclass(frozen=True)
+class Skill:
+    """How well the ratings were predicted, where one signal steered.
+
+    Attributes:
+        errors: The RMSE of each of `PREDICTORS`, from a line fitted to the other people.
+        gain: How much the score takes off the error of the previous rating and minutes.
+    """
+
+    signal: str
+    people: int
+    ratings: int
+    errors: dict[str, Figure]
+    gain: Figure
+    verdict: Literal["helps", "alone", "not_shown", "too_few"]
+
+
+def sway_skill(timeline: Timeline) -> list[Skill]:
+    """One for each signal, from the ratings that have a score and a rating before them."""
+    rating, plays = timeline.rating, timeline.rated_play
+    # The score has a long tail, and a few outliers should not decide the line.
+    known = np.column_stack([np.ones(len(plays)), np.arcsinh(rating["score"]), timeline.rated_min, rating["previous"]])
+    usable = np.isfinite(known).all(axis=1) & timeline.chosen[rating["stretch"]]
+    signals = np.array([play.steering for play in timeline.plays], str)[plays]
+    return [
+        _skill(str(signal), known[rows], rating["fms"][rows], timeline.person[plays[rows]])
+        for signal in np.unique(signals[usable])
+        for rows in [usable & (signals == signal)]
+    ]
+
+
+def _skill(signal: str, known: Array, fms: Array, people: Index) -> Skill:
+    found, person = np.unique(people, return_inverse=True)
+    squares = {name: _misses(known[:, [0, *columns]], fms, person) ** 2 for name, (_, columns) in PREDICTORS.items()}
+
+    def average(values: Array) -> Estimates:
+        return mean(np.zeros_like(person), person, values, 1)
+
+    errors = {name: Estimates(*np.sqrt(np.clip(average(each), 0, None))) for name, each in squares.items()}
+
+    def gain(without: str, with_score: str) -> Figure:
+        both = errors[without].value + errors[with_score].value + 1e-9  # a² − b² = (a − b)(a + b)
+        return Estimates(*np.divide(average(squares[without] - squares[with_score]), both)).at(0)
+
+    added, alone = gain("previous_and_minutes", "all"), gain("constant", "score")
+    figures = {name: each.at(0) for name, each in errors.items()}
+    if not (added.interval and alone.interval):
+        return Skill(signal, len(found), len(fms), figures, added, "too_few")
+    helps, by_itself = added.interval[0] > 0, alone.interval[0] > 0
+    return Skill(
+        signal, len(found), len(fms), figures, added, "helps" if helps else "alone" if by_itself else "not_shown"
+    )
+
+
+def _misses(known: Array, fms: Array, person: Index) -> Array:
+    """The errors of a least-squares line, with each person left out of their own."""
+    if not person.any():
+        return np.full(len(fms), np.nan)
+    width = known.shape[1]
+    sums = np.zeros((person.max() + 1, width, width + 1))
+    np.add.at(sums, person, known[:, :, None] * np.column_stack([known, fms])[:, None, :])
+    others = sums.sum(axis=0) - sums
+    weights = np.linalg.solve(others[..., :-1] + 1e-6 * np.eye(width), others[..., -1:])[..., 0]
+    return np.asarray((known * weights[person]).sum(axis=1).clip(0, 20) - fms)

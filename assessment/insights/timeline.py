@@ -1,0 +1,215 @@
+"""Recordings laid end to end on one clock, which runs only while the wearer is present."""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sealegs.detector.types import Array
+
+from .plays import Play, Selection
+
+MOMENT_S = 0.25  # labels that last less were only waiting for the next message
+PARTING_S = 5.0  # a client's labels go a little before its wearer is missed
+REST_S = 30.0  # after longer away, a change of rating is not the game's doing
+
+Index = NDArray[np.intp]
+_labels = lru_cache(4096)(json.loads)
+
+
+@dataclass(slots=True)
+class Stretch:
+    """Play under one set of labels. An `assumed` one counts for no named person."""
+
+    play: int
+    start_s: float
+    end_s: float
+    labels: dict[str, str]
+    assumed: bool = False
+    eased_s: float = 0.0
+    alerts: int = 0
+
+
+@dataclass(slots=True)
+class Rating:
+    """One answer.
+
+    Attributes:
+        previous: The rating before, or NaN if there was none or the wearer has rested since.
+        score: Sway's when the question was put, or else when the rating came; NaN if there was none.
+    """
+
+    stretch: int
+    at_s: float
+    station_time_s: float
+    fms: float
+    previous: float
+    score: float
+
+
+@dataclass(slots=True)
+class Step:
+    """The play between two ratings, and the change over it."""
+
+    play: int
+    start_s: float
+    end_s: float
+    rise: float
+
+
+class Columns:
+    """The fields of some records, each as an array."""
+
+    def __init__(self, records: Sequence[object]) -> None:
+        self._records, self._made = records, dict[str, NDArray[Any]]()
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        if name not in self._made:
+            kind = int if name in ("play", "stretch") else float
+            self._made[name] = np.array([getattr(record, name) for record in self._records], kind)
+        return self._made[name]
+
+
+class Timeline:
+    """Every stretch, rating and step of some recordings, in order.
+
+    Attributes:
+        person: Each recording's wearer, as a number. An unnamed recording is a wearer of its own.
+        origin_s: Each recording's start.
+        chosen: Whether each stretch is in the selection.
+    """
+
+    def __init__(self, plays: Sequence[Play], selection: Selection) -> None:
+        self.plays, self.selection = plays, selection
+        self.stretches: list[Stretch] = []
+        self.ratings: list[Rating] = []
+        self.steps: list[Step] = []
+        self.origin_s = np.array([self._read(number, play) for number, play in enumerate(plays)])
+        self.stretch, self.rating, self.step = Columns(self.stretches), Columns(self.ratings), Columns(self.steps)
+        people: dict[str | int, int] = {}
+        self.person = np.array(
+            [people.setdefault(play.participant or number, len(people)) for number, play in enumerate(plays)], int
+        )
+        self.chosen = (self.stretch["assumed"] == 0) | (selection.participant is None)
+        for key, value in selection.labels:
+            self.chosen &= np.array([each.labels.get(key, "") == value for each in self.stretches], bool)
+
+    @cached_property
+    def counted(self) -> list[int]:
+        """The recordings that have some play in the selection."""
+        return sorted(set(self.stretch["play"][self.chosen].tolist()))
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """Those of every label."""
+        return sorted({key for stretch in self.stretches for key in stretch.labels})
+
+    @cached_property
+    def rated_play(self) -> Index:
+        """Each rating's recording."""
+        return np.asarray(self.stretch["play"][self.rating["stretch"]])
+
+    @cached_property
+    def rated_min(self) -> Array:
+        """The minutes played before each rating."""
+        return np.asarray((self.rating["at_s"] - self.origin_s[self.rated_play]) / 60)
+
+    @cached_property
+    def overlaps(self) -> tuple[Index, Index, Array]:
+        """Each step and stretch that overlap, and for how many minutes."""
+        starts, ends = self.step["start_s"], self.step["end_s"]
+        edges = np.unique(np.concatenate([self.stretch["start_s"], starts, ends]))
+        step, stretch = (each.searchsorted(edges[:-1], "right") - 1 for each in (starts, self.stretch["start_s"]))
+        inside = edges[:-1] < np.append(ends, -np.inf)[step]
+        return step[inside], stretch[inside], np.diff(edges)[inside] / 60
+
+    def _read(self, number: int, play: Play) -> float:
+        origin_s = self.stretches[-1].end_s + 1 if self.stretches else 0.0
+        self.stretches.append(now := Stretch(number, origin_s, origin_s, {}))
+        labels: dict[str, str] = {}
+        last: Rating | None = None
+        present, eased, read_s, asked = True, False, 0.0, None
+        end_s, assumed_s = _end_s(play), math.inf if play.assumed_from_s is None else play.assumed_from_s - 1e-6
+        for at_s, kind, text, value in (*play.events, (end_s, "", "", None)):
+            if (until_s := at_s if at_s < end_s else end_s) > read_s:
+                if present:
+                    now.end_s += until_s - read_s
+                    now.eased_s += eased * (until_s - read_s)
+                read_s = until_s
+            if kind == "report" and value is not None:
+                last, asked = self._rate(at_s, value, asked, last), None
+            elif kind == "score":
+                if last and value is not None and math.isnan(last.score):
+                    last.score = value
+            elif kind in ("ask", "unanswered"):
+                asked = value if kind == "ask" else None
+            elif kind == "eased":
+                eased = bool(value)
+            elif kind == "alert":
+                now.alerts += bool(value)
+            elif kind:
+                labels = _labels(text) if kind == "labels" else labels
+                present = bool(value) if kind == "presence" else present
+                now = self._turn(labels, assumed=at_s >= assumed_s) if present and at_s <= end_s else self._settle()
+        self._settle()
+        return origin_s
+
+    def _rate(self, station_time_s: float, fms: float, score: float | None, last: Rating | None) -> Rating:
+        now, previous = self.stretches[-1], math.nan
+        if last and self.stretches[last.stretch].assumed == now.assumed:
+            played_s = now.end_s - last.at_s
+            if station_time_s - last.station_time_s - played_s <= REST_S:
+                previous = last.fms
+                if played_s > 0:
+                    self.steps.append(Step(now.play, last.at_s, now.end_s, fms - previous))
+                elif self.steps and self.steps[-1].end_s == now.end_s:  # with no play between, it is a correction
+                    self.steps[-1].rise += fms - previous
+        score = math.nan if score is None else score
+        self.ratings.append(Rating(len(self.stretches) - 1, now.end_s, station_time_s, fms, previous, score))
+        return self.ratings[-1]
+
+    def _turn(self, labels: dict[str, str], *, assumed: bool) -> Stretch:
+        """Go on under these labels."""
+        now = self.stretches[-1]
+        passing = now.end_s - now.start_s < MOMENT_S and not _fewer(labels, now.labels)
+        if assumed == now.assumed and (passing or labels == now.labels):
+            now.labels = labels
+            return now
+        self.stretches.append(Stretch(now.play, now.end_s, now.end_s, labels, assumed))
+        return self.stretches[-1]
+
+    def _settle(self) -> Stretch:
+        """The wearer has left. Their last moments belong to what they were playing."""
+        now, place = self.stretches[-1], len(self.stretches) - 1
+        was = self.stretches[place - 1]
+        if was is now or (was.play, was.assumed) != (now.play, now.assumed):
+            return now
+        rated = [rating for rating in self.ratings[-20:] if rating.stretch == place]
+        parting = _fewer(now.labels, was.labels) and len(rated) < 2
+        if now.end_s - now.start_s >= (PARTING_S if parting else MOMENT_S) or len(rated) == 20:
+            return now
+        was.end_s, was.eased_s, was.alerts = now.end_s, was.eased_s + now.eased_s, was.alerts + now.alerts
+        for rating in rated:
+            rating.stretch -= 1
+        self.stretches.pop()
+        return was
+
+
+def _fewer(labels: dict[str, str], than: dict[str, str]) -> bool:
+    return labels.keys() < than.keys()
+
+
+def _end_s(play: Play) -> float:
+    # The duration follows samples and commands, so a rating can show that the wearer stayed longer.
+    end_s, present = play.duration_s, True
+    for at_s, kind, _, value in play.events:
+        if kind == "presence":
+            present = bool(value)
+        elif at_s > end_s and present and kind == "report":
+            end_s = at_s
+    return end_s

@@ -1,0 +1,115 @@
+"""`sealegs report`, and `sealegs sessions tables`: what many recordings show together."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from .shared import DataDir, Json, recordings
+
+if TYPE_CHECKING:
+    from sealegs.assessment.insights.plays import Request
+    from sealegs.assessment.insights.report import Report
+
+Since = Annotated[str | None, Option(metavar="YYYY-MM-DD", help="The first day, in UTC.")]
+Until = Annotated[str | None, Option(metavar="YYYY-MM-DD", help="The last day, in UTC.")]
+Label = Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="Only play under this label. It can be repeated.")]
+Station = Annotated[str | None, Option(help="Only this station.")]
+Participant = Annotated[str | None, Option(help="Only this participant.")]
+Simulated = Annotated[bool | None, Option("--simulated/--real", help="Real, unless there are only simulated ones.")]
+
+
+def report(
+    by: Annotated[str, Option(metavar="KEY", help="A label's key, or participant, station or week.")] = "scene",
+    since: Since = None,
+    until: Until = None,
+    label: Label = None,
+    station: Station = None,
+    participant: Participant = None,
+    simulated: Simulated = None,
+    versions: Annotated[tuple[str, str] | None, Option(metavar="OLD NEW", help="The two to compare.")] = None,
+    sway: Annotated[bool, Option("--sway", help="Print whether sway helps here, in place of the groups.")] = False,
+    example: Annotated[bool, Option("--example", help="Report on simulated playtests.")] = False,
+    out: Annotated[Path | None, Option(help="A folder for report.html, report.json and groups.csv.")] = None,
+    data_dir: DataDir = None,
+    as_json: Json = False,
+) -> None:
+    """Show where ratings rise, and for whom."""
+    from sealegs.assessment.insights import example as simulation
+    from sealegs.assessment.insights.report import Report
+    from sealegs.server.storage.plays import read_plays
+
+    filters = {"since": since, "until": until, "label": label, "station": station, "participant": participant}
+    request = _request(**filters, simulated=simulated, by=by, versions=versions, example=example)
+    if example:
+        found = Report(simulation.example(), request)
+    else:
+        with recordings(data_dir) as database:
+            found = Report(read_plays(database, request), request)
+    if as_json:
+        lines = [json.dumps(row) for row in (found.sway_rows() if sway else found.rows())]
+    else:
+        from sealegs.assessment.insights import text
+
+        lines = text.sway_lines(found) if sway else text.group_lines(found)
+    if out:
+        _write(found, out)
+    for line in lines:
+        print(line)
+    if not as_json:
+        print(f"Wrote {out / 'report.html'}" if out else "For the pictures, add --out FOLDER.")
+    elif found.left_out:
+        print(found.note, file=sys.stderr)
+
+
+def tables(
+    out: Annotated[Path, Option(help="A new or empty folder for the CSV files.")] = Path("tables"),
+    since: Since = None,
+    until: Until = None,
+    label: Label = None,
+    station: Station = None,
+    participant: Participant = None,
+    simulated: Simulated = None,
+    signals: Annotated[bool, Option("--signals", help="Add every score and sample, which is far larger.")] = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Write many recordings as tidy tables, for pandas or R."""
+    from sealegs.detector.types import InputError
+    from sealegs.server.storage.tables import write_tables
+
+    filters = {"since": since, "until": until, "label": label, "station": station, "participant": participant}
+    selection = _request(**filters, simulated=simulated)
+    if out.exists() and any(out.iterdir()):
+        raise InputError(f"{out} is not empty: give another --out")
+    with recordings(data_dir) as database:
+        out.mkdir(parents=True, exist_ok=True)
+        count = write_tables(database, selection, lambda name: (out / name).open("wb"), signals=signals)
+    print(f"Recordings written to {out}: {count}")
+
+
+def _request(**given: Any) -> "Request":
+    from pydantic import ValidationError
+
+    from sealegs.assessment.insights.plays import Request
+    from sealegs.detector.types import InputError
+    from sealegs.drivers.toml_file import explain
+
+    try:
+        return Request(**{name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        raise InputError(explain(list(error.errors()))) from None
+
+
+def _write(found: "Report", out: Path) -> None:
+    from sealegs.assessment.insights import page, text
+
+    files = {
+        "report.html": page.document(found),
+        "report.json": json.dumps(found.summary()),
+        "groups.csv": text.groups_csv(found),
+    }
+    out.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (out / name).write_bytes(content.encode())

@@ -1,0 +1,102 @@
+"""Many recordings as tidy CSV tables, which join on `recording`."""
+
+import csv
+import io
+import math
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import IO
+
+from sealegs.assessment.insights.plays import Selection, choose
+from sealegs.assessment.insights.timeline import Stretch, Timeline
+from sealegs.assessment.sheets import as_text
+from sealegs.server.station.events import Entry
+
+from .archive import Recording
+from .export import series_csv
+from .plays import read_plays
+
+Opener = Callable[[str], IO[bytes]]
+Table = Iterator[Sequence[object]]  # its headings, then its rows
+
+
+def write_tables(database: sqlite3.Connection, selection: Selection, create: Opener, *, signals: bool = False) -> int:
+    """Write the whole of each recording that has play in the selection, and return their number.
+
+    `create` opens a new file by name. With `signals`, every score and sample is written too.
+    """
+    found = Timeline(choose(read_plays(database, selection), selection)[0], selection)
+    timeline = Timeline([found.plays[each] for each in found.counted], Selection())
+    keys = timeline.keys
+    recordings = [Recording(database, play.id) for play in timeline.plays]
+    events = ((each.summary.id, *entry) for each in recordings for entry in each.events())
+    _write(create("recordings.csv"), _recordings(timeline))
+    _write(create("stretches.csv"), _stretches(timeline, keys))
+    _write(create("ratings.csv"), _ratings(timeline, keys))
+    _write(create("events.csv"), [("recording", *Entry._fields)], events)
+    if signals:
+        _write_signals(recordings, create)
+    return len(recordings)
+
+
+def _recordings(timeline: Timeline) -> Table:
+    fields = "participant", "station", "started_utc", "steering", "duration_s", "assumed_from_s", "ending"
+    yield "recording", "wearer", *fields, "simulated"
+    for play, person in zip(timeline.plays, timeline.person.tolist(), strict=True):
+        yield play.id, person + 1, *(getattr(play, name) for name in fields), bool(play.simulated)
+
+
+def _whose(timeline: Timeline, stretch: Stretch) -> tuple[object, ...]:
+    play = timeline.plays[stretch.play]
+    return play.id, timeline.person[stretch.play] + 1, None if stretch.assumed else play.participant, stretch.assumed
+
+
+def _headings(*own: str, keys: list[str]) -> tuple[str, ...]:
+    return "recording", "wearer", "participant", "assumed", *own, *(f"label_{key}" for key in keys)
+
+
+def _stretches(timeline: Timeline, keys: list[str]) -> Table:
+    yield _headings("from_played_s", "to_played_s", "eased_s", "alerts", keys=keys)
+    for each in timeline.stretches:
+        origin_s = timeline.origin_s[each.play]
+        own = each.start_s - origin_s, each.end_s - origin_s, each.eased_s, each.alerts
+        yield *_whose(timeline, each), *own, *map(each.labels.get, keys)
+
+
+def _ratings(timeline: Timeline, keys: list[str]) -> Table:
+    yield _headings("station_time_s", "played_s", "fms", "previous_fms", "score", keys=keys)
+    for each, minutes in zip(timeline.ratings, timeline.rated_min, strict=True):
+        stretch = timeline.stretches[each.stretch]
+        own = each.station_time_s, 60 * minutes, each.fms, each.previous, each.score
+        yield *_whose(timeline, stretch), *own, *map(stretch.labels.get, keys)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).upper()  # which both pandas and R read as true or false
+    if isinstance(value, float):
+        return None if math.isnan(value) else round(value, 6)
+    return as_text(value) if isinstance(value, str) else value
+
+
+def _write(target: IO[bytes], *parts: Iterable[Sequence[object]]) -> None:
+    with io.TextIOWrapper(target, "utf-8", newline="") as file:
+        csv.writer(file).writerows(map(_cell, row) for part in parts for row in part)
+
+
+def _write_signals(recordings: list[Recording], create: Opener) -> None:
+    owners = defaultdict(list)
+    for recording in recordings:
+        for series in recording.series():
+            owners[series].append(recording)
+    names = [name for name, _ in owners]
+    for (name, width), own in owners.items():
+        with create(f"{name}-{width - 2}.csv" if names.count(name) > 1 else f"{name}.csv") as file:
+            for recording in own:
+                pieces = series_csv(recording, name, width)
+                headings = next(pieces)
+                if recording is own[0]:
+                    file.write(f"recording,{headings}".encode())
+                lines = (line for piece in pieces for line in piece.splitlines(keepends=True))
+                file.writelines(f"{recording.summary.id},{line}".encode() for line in lines)

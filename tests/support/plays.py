@@ -1,0 +1,49 @@
+"""Recordings for reports: written by hand, taken from the public rides, and put into a database."""
+
+import csv
+import json
+
+from sealegs.assessment.insights.plays import Play, Request
+from sealegs.assessment.insights.report import Report
+from sealegs.server.storage.database import opened
+
+
+def play(*script, participant=None, duration_s=None, **fields):
+    """`script` has (time, what): labels as a dict, a rating as a number, or else a kind and a value."""
+    events = []
+    for at_s, what, *value in script:
+        if isinstance(what, dict):
+            events.append((at_s, "labels", json.dumps(what), None))
+        else:
+            events.append((at_s, what, "", *value) if value else (at_s, "report", "", what))
+    length_s = script[-1][0] if duration_s is None else duration_s
+    about = "id", "default", participant, "2026-03-02T10:00:00.000+00:00", "board", False, length_s, None, "ended"
+    return Play(*about, events)._replace(**fields)
+
+
+def rows(plays, **request):
+    """Each group's JSON by its name, worst first."""
+    return {row["group"]: row for row in Report(plays, Request(**request)).rows()}
+
+
+def rides(folder):
+    """Each public ride's person and condition, and its (time, rating) pairs."""
+    for ride in csv.DictReader((folder / "rides.csv").read_text().splitlines()):
+        lines = csv.DictReader((folder / ride["file"]).read_text().splitlines())
+        yield ride["person"], ride["condition"], [(float(x["time_s"]), float(x["fms"])) for x in lines if x["fms"]]
+
+
+def ride_plays(folder):
+    return [play((0, {"condition": name}), *rated, participant=person) for person, name, rated in rides(folder)]
+
+
+def store(folder, plays):
+    """Add recordings to a data folder."""
+    with opened(folder) as database:
+        for each in plays:
+            key = database.execute(
+                f"INSERT INTO sessions ({', '.join(Play._fields[:-1])}) VALUES (hex(randomblob(8)){', ?' * 8})",
+                each[1:-1],
+            ).lastrowid
+            database.executemany(f"INSERT INTO events VALUES ({key}, ?, NULL, ?, ?, ?)", each.events)
+    return folder

@@ -11,11 +11,12 @@ from numpy.typing import ArrayLike
 from sealegs.detector.comfort import FINE_FMS, FULL_AT_FMS, OWN_REPORT_FMS
 from sealegs.detector.types import Array
 
-from .intervals import Estimates, Figure, mean, pairs, ratio
+from .intervals import Estimates, Figure, divide, mean, pairs, ratio
 from .rise import Rates
 from .timeline import Index, Timeline
 
 BUILT_IN = ("participant", "station", "week")
+NONE_SEEN = 3.69  # the most events to expect, at 95%, when none was counted
 MEASURES = {
     "rise_per_min": "Rise a minute",
     "peak_fms": "Peak rating",
@@ -97,6 +98,8 @@ def summarise(timeline: Timeline, by: str) -> list[Group]:
 
     rates = Rates(timeline, group, len(names))
     alerts = ratio(owner, person, np.bincount(part, stretch["alerts"]).astype(float), minutes / 60, count)
+    unseen = divide(np.full(count, NONE_SEEN), np.bincount(owner, minutes).astype(float) / 60)
+    alerts = alerts._replace(high=np.maximum(alerts.high, unseen))
     left = _left_unwell(timeline, part, play)
     levels = {
         "peak_fms": mean(owner, person, peak, count),

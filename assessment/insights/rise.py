@@ -17,6 +17,7 @@ from .timeline import Index, Timeline
 
 ENTANGLED = 0.2  # the part of a rate that may rest on sharing by time, before it loses its interval
 LEAST = 1e-3  # a difference below this is rounding
+SLIGHT = 0.02  # of a rate: less could come from the timing of messages
 
 
 class Rates:
@@ -82,7 +83,7 @@ class Rates:
 
         people = np.minimum(self._people, self._people.sum() - self._people)
         half = reach((over_the_rest(self._moves) ** 2).sum(axis=0), people, tail=0.025 / len(rate))
-        return [int(each) for each in self.sure[over_the_rest(rate) > half + LEAST]]
+        return [int(each) for each in self.sure[over_the_rest(rate) > half + LEAST + SLIGHT * abs(rate)]]
 
     def changes(self, before: Index, after: Index) -> Estimates:
         """Each `after` less its `before`. The intervals are widened so that all of them hold together."""

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sealegs.assessment.regression import FEWEST_PEOPLE
 from sealegs.detector.types import Array, InputError
 
 from .groups import BUILT_IN, Group, names_of, number
@@ -58,8 +57,8 @@ def course(timeline: Timeline, by: str, groups: Sequence[Group]) -> Course | Non
     starts, ends = (timeline.rated_min[chosen][each] for each in (first, first + counts - 1))
     if not (ends > starts).any():
         return None
-    # The curve stops where only a handful still play.
-    minutes = np.linspace(0, np.sort(ends[ends > starts])[-FEWEST_PEOPLE:][0], POINTS)
+    longest = np.sort(ends[ends > starts])[::-1]
+    minutes = np.linspace(0, longest[len(longest) // 10], POINTS)  # it stops where only a tenth still play
     at_s = timeline.origin_s[plays, None] + 60 * minutes
     fms = np.interp(at_s, timeline.rating["at_s"], timeline.rating["fms"])
     stretch = timeline.stretch["start_s"].searchsorted(at_s, "right") - 1

@@ -1,0 +1,110 @@
+"""Reports: how well they find a simulated bad scene, their speed on 5,000 recordings, and the real rides.
+
+python benchmarks/insights.py [DATA] [--out FOLDER]
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import psutil
+from harness import SEALEGS, live, service, spread, until
+
+from sealegs.assessment.insights.example import SCENES, playtests
+from sealegs.server.storage.database import opened
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from support.plays import ride_plays, rows, store
+
+RUNS, PLANTED, OTHERS = 200, 3.0, 0.4
+
+
+def accuracy():
+    print("| Scenes | Each lasts | People | Ranked first | Claimed | Rate found | Covered | False claims |")
+    for scenes, scene_s, people in ((6, 100, 6), (6, 100, 20), (6, 20, 20), (30, 40, 30)):
+        even = dict.fromkeys(map(str, range(scenes)), OTHERS)
+        planted, null = (
+            [rows(playtests(rates, people, seed=seed, scene_s=scene_s)) for seed in range(RUNS)]
+            for rates in (even | {"0": PLANTED}, even)
+        )
+        bad = [run["0"] for run in planted]
+        intervals = [each["intervals"]["rise_per_min"] for each in bad if not each["too_few"]]
+        first, claimed = np.mean([next(iter(run)) == "0" for run in planted]), np.mean([each["worse"] for each in bad])
+        rates, covered = [each["rise_per_min"] for each in bad], np.mean([a < PLANTED < b for a, b in intervals])
+        false = np.mean([any(row["worse"] for row in run.values()) for run in null])
+        print(
+            f"| {scenes} | {scene_s} s | {people} | {first:.0%} | {claimed:.0%} "
+            f"| {np.mean(rates):.2f} ± {np.std(rates):.2f} | {covered:.0%} | {false:.1%} |"
+        )
+
+
+def fill(folder):
+    """5,000 recordings of 10 minutes, with the questions and bookkeeping that real ones hold."""
+    mild = {scene: rate / 3 for scene, rate in SCENES.items()}  # so that nobody stops early
+    store(folder, [play for n in (0, 1) for play in playtests(mild, 2500, seed=n, version=f"1.{n}", day=n)])
+    with opened(folder) as database:
+        for kind, text in (("ask", "Asked for a rating: due"), ("pardon", "x" * 30), ("settings", "x" * 40)):
+            query = "SELECT session, station_time_s - 2, NULL, ?, ?, value FROM events WHERE kind = 'score'"
+            database.execute(f"INSERT INTO events {query}", (kind, text))
+
+
+def timed(*arguments):
+    start, before = time.perf_counter(), os.times()
+    subprocess.run([SEALEGS, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
+    return f"{time.perf_counter() - start:.2f} s ({sum(os.times()[2:4]) - sum(before[2:4]):.2f} s of CPU)"
+
+
+def echoes(client, going):
+    """The time from each message to the status that shows it, for as long as `going` says."""
+    delays = []
+    while going(delays):
+        labels, start = {"beat": str(time.time_ns())}, time.perf_counter()
+        client.send(json.dumps({"type": "labels", "labels": labels}))
+        until(client, lambda status, labels=labels: status["labels"] == labels)
+        delays.append(time.perf_counter() - start)
+        time.sleep(0.06)  # a client may send 20 messages a second
+    return delays
+
+
+def speed(folder):
+    fill(folder)
+    for by in ("scene", "participant", "week"):
+        print(f"By {by}: {timed('report', '--by', by, '--json', '--data-dir', folder)}")
+    print(f"With the HTML file: {timed('report', '--out', folder / 'report', '--data-dir', folder)}")
+    print(f"Tidy tables: {timed('sessions', 'tables', '--out', folder / 'tables', '--data-dir', folder)}")
+    with service("--source", "simulator", data_dir=folder) as (http, process), live(http) as client:
+        print(f"A live station, alone: {spread(echoes(client, lambda delays: len(delays) < 150))}")
+        memory = psutil.Process(process.pid).memory_info().rss
+        with ThreadPoolExecutor(1) as thread:
+            pages = thread.submit(
+                lambda: [http.get("/v1/insights?simulated=true").raise_for_status() for _ in range(5)]
+            )
+            print(f"While reports are made: {spread(echoes(client, lambda _: not pages.done()))}")
+        growth = (psutil.Process(process.pid).memory_info().rss - memory) / 1e6
+        seconds = np.median([page.elapsed.total_seconds() for page in pages.result()])
+        print(f"The Insights page: {seconds:.2f} s. The service grew by {growth:.0f} MB")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="?", type=Path, help="the public recordings")
+    parser.add_argument("--out", type=Path, help="a folder for the rides' report")
+    arguments = parser.parse_args()
+    accuracy()
+    with tempfile.TemporaryDirectory() as folder:
+        speed(Path(folder) / "simulated")
+        if arguments.data:
+            rides = store(Path(folder) / "rides", ride_plays(arguments.data / "rides"))
+            out = ["--out", arguments.out] if arguments.out else []
+            subprocess.run([SEALEGS, "report", "--by", "condition", "--data-dir", rides, *out], check=True)
+
+
+if __name__ == "__main__":
+    main()

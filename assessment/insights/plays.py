@@ -31,17 +31,24 @@ def _pair(text: str) -> str:
     return text
 
 
-class Selection(BaseModel, frozen=True, extra="forbid"):
-    """Which play counts."""
+Pair = Annotated[str, AfterValidator(_pair)]
 
-    since: date | None = Field(default=None, description="The first day, in UTC.")
-    until: date | None = Field(default=None, description="The last day, in UTC.")
+
+class Selection(BaseModel, frozen=True):
+    """Which play counts.
+
+    Attributes:
+        since: The first day, in UTC. `until` is the last.
+        label: Each is KEY=VALUE, and must hold.
+        simulated: Unless it is given: real recordings, or simulated ones if there are none.
+    """
+
+    since: date | None = None
+    until: date | None = None
     station: str | None = None
     participant: str | None = None
-    label: list[Annotated[str, AfterValidator(_pair)]] = Field(default=[], description="KEY=VALUE. Each must hold.")
-    simulated: bool | None = Field(
-        default=None, description="Unless given: real recordings, or simulated if there are none."
-    )
+    label: list[Pair] = []
+    simulated: bool | None = None
 
     @property
     def labels(self) -> list[tuple[str, str]]:
@@ -59,13 +66,17 @@ class Selection(BaseModel, frozen=True, extra="forbid"):
 
 
 class Request(Selection, frozen=True):
-    """What to report."""
+    """What to report.
 
-    by: str = Field(default="scene", min_length=1, description="A label's key, `participant`, `station` or `week`.")
-    versions: list[str] = Field(
-        default=[], max_length=2, description="Two values of `version`; the newest unless given."
-    )
-    example: bool = Field(default=False, description="Simulated playtests, in place of the recordings.")
+    Attributes:
+        by: A label's key, `participant`, `station` or `week`.
+        versions: Two values of the label `version`, or none for the newest.
+        example: Whether simulated playtests stand in for the recordings.
+    """
+
+    by: str = Field(default="scene", min_length=1)
+    versions: list[str] = []
+    example: bool = False
 
 
 def choose(plays: Sequence[Play], selection: Selection) -> tuple[list[Play], int]:

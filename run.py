@@ -95,7 +95,9 @@ def main(arguments: list[str]) -> int:
     if cause := obstacle(sys.version_info[:2], platform.system(), platform.machine(), extras):
         sys.exit(cause)
     set_up(extras)
-    command = [PYTHON, "-m", "pytest", *(arguments[1:] or PARALLEL)] if testing else [PYTHON.with_name("sealegs"), *arguments]
+    command = (
+        [PYTHON, "-m", "pytest", *(arguments[1:] or PARALLEL)] if testing else [PYTHON.with_name("sealegs"), *arguments]
+    )
     process = subprocess.Popen(command, cwd=ROOT if testing else None)
     while process.returncode is None:
         with suppress(KeyboardInterrupt):  # the command gets Ctrl-C too, and needs a moment to finish its recordings

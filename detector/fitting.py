@@ -64,7 +64,7 @@ def fit(
         try:
             from .training.paper import fit_paper
         except ImportError:
-            raise InputError('PyTorch is missing: in the Sealegs folder, run pip install ".[torch]"') from None
+            raise InputError('PyTorch is missing: in the Sealegs folder, run pip install -e ".[torch]"') from None
         profile = describe(windows, replace(population.profile, model=model))
         return fit_paper(windows, profile, PAPER_EPOCHS, progress, curve)
     windows = windows[::STRIDE]

@@ -11,6 +11,7 @@ from .types import EMPTY_KG, SPAN, Array
 
 _UNWEIGHED = 1000.0  # stands in for NaN, which would spread through the resampler's running sum
 _TURNING_HZ = 4.0
+_NOD_MM = 140.0  # how far a headset sinks when its wearer looks straight down, which makes them no shorter
 
 
 class Pause(StrEnum):
@@ -114,8 +115,9 @@ def judge_head(spans: Array) -> Judged:
         Pause.LOOKING: np.sqrt(np.einsum("ntc,ntc->nt", turning, turning)).mean(axis=1) > 10,
     }
     fidget = np.log(((turning[:, 1:] - turning[:, :-1]) ** 2).mean(axis=(1, 2)) + 1e-3)
-    yaw = np.arctan2(*(_MEAN_AND_SHIFT[0] @ spans[..., 3:5]).T)
-    return Judged(as_faced(spans[..., 0:3:2], yaw), _first(causes), mean[1], fidget)
+    right, forward, down = (_MEAN_AND_SHIFT[0] @ spans[..., 3:6]).T
+    height = mean[1] + _NOD_MM * np.radians(down)
+    return Judged(as_faced(spans[..., 0:3:2], np.arctan2(right, forward)), _first(causes), height, fidget)
 
 
 def as_faced(floor: Array, yaw: Array) -> Array:

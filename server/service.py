@@ -87,7 +87,9 @@ class Service:
             InputError: It comes from the configuration, or is in use.
         """
         if live.id in self.config.stations or live.clients or live.id in self.visits.open:
-            raise InputError("only a station that was added by PUT, and has no client or open visit, can be removed")
+            raise InputError(
+                "a station cannot be removed while it has a client or an open visit, or if the service starts with it"
+            )
         settings = {name: each for name, each in self._saved.settings.items() if name != live.id}
         self._saved.save(added=[name for name in self._saved.added if name != live.id], settings=settings)
         pairing.revoke(live.id)  # or they would open a later station of the same name

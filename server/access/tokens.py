@@ -29,9 +29,11 @@ def find_token() -> str:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with suppress(FileExistsError), open(path, "x", opener=partial(os.open, mode=0o600)) as file:
                 file.write(secrets.token_urlsafe(32))
-        token = path.read_text(encoding="utf-8-sig").strip()
+        token = path.read_text(encoding="utf-8-sig", errors="replace").strip()
     if not re.fullmatch(r"[!-~]+", token):
-        raise InputError(f"the token must be ASCII with no spaces: check SEALEGS_TOKEN and {path}")
+        raise InputError(
+            f"the token must be ASCII with no spaces: check SEALEGS_TOKEN, and save {path} as UTF-8 or delete it"
+        )
     return token
 
 

@@ -467,3 +467,9 @@ def test_what_was_recorded_just_before_a_name_resumed_its_stay_gets_that_name(re
     rig.stand(5)
     assert rig.wearer("Ada", resume=True).session == session
     assert [each.participant for each in rig.stored()] == ["Ada", "Ada"]
+
+
+def test_someone_who_comes_back_looking_at_their_feet_is_still_recognised():
+    rig = Rig("head").slowed()
+    lift(rig, 3)
+    assert rig.feed(rig.rows(4, height=1.58) + [0, 0, 0, 0, 60, 0, 0]).participant == "Ada"

@@ -10,6 +10,7 @@ from contextlib import closing
 
 import pytest
 
+from sealegs.server.access.tokens import user_folder
 from sealegs.server.storage import archive, database
 from support import sealegs
 from support.rig import Rig
@@ -127,3 +128,9 @@ def test_a_damaged_entry_in_the_stations_file_is_named_and_costs_no_other(serve,
     server = serve()
     assert [status["threshold"] for status in server.http.get("/v1/stations").json()] == [1, 1.2]
     assert server.log.read_text().count("stations.json") == 3
+
+
+def test_a_token_file_in_utf_16_is_named_with_the_way_on():
+    sealegs("token")
+    (path := user_folder() / "token").write_text("from-powershell", "utf-16")
+    assert f"save {path} as UTF-8" in sealegs("token", expect=2)

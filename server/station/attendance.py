@@ -46,7 +46,6 @@ class Attendance:
         returned_s: When they last came back, until their body has been recognised.
         assumed_s: When they last came back as an assumed wearer, until that is confirmed.
         overridden_s: When the override was last set.
-        labels: Those in force at the last return that is in question.
         in_vr_s: Their time present so far.
         token: Tells this stay from the station's others.
         ratings: The latest, each after its time, which follow their giver if the stay is split.
@@ -59,7 +58,6 @@ class Attendance:
     returned_s: float | None = None
     assumed_s: float | None = None
     overridden_s: float = 0.0
-    labels: dict[str, str] = field(default_factory=dict)
     in_vr_s: float = 0.0
     token: str = field(default_factory=lambda: secrets.token_hex(4))
     posture: Posture | None = None

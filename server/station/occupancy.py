@@ -1,6 +1,5 @@
 """Who is at a station: begins, resumes, splits and ends stays, on evidence about the person alone."""
 
-import json
 import math
 from collections.abc import Mapping
 from types import MappingProxyType
@@ -188,10 +187,8 @@ class Occupancy:
         new = self.begin(now_s, at_s=origin_s)
         if recording and new.log.page.kept:
             new.log.page.models, new.log.page.written_s = was.models, now_s - origin_s
-            new.log.page.flags = dict(was.flags) if rode else {}
             if rode:
-                new.log.note(origin_s, "labels", json.dumps(old.attendance.labels))
-                new.log.page.labels = was.labels
+                new.log.page.flags, new.log.page.labels = dict(was.flags), was.labels or {}
             own_s = {} if math.isnan(moment.own_s) else {str(old.signal): moment.own_s}
             times = moment.clock_s - was.origin_s, own_s, origin_s - was.origin_s
             self.out.insert(place, Split(recording, new.log.page.about, *times, rode))

@@ -147,8 +147,6 @@ class Stay:
         self.log.describe(ending=None)
         self.log.note(at_s, "presence", "The wearer is back", True)
         self.log.flag(at_s, "eased", self.steering.controller.comfort.speed < SLOWED)
-        if assumed or not self.assumed:
-            attendance.labels = page.labels or {}
         if not unbroken:
             self.run = None
             self.track.witness.doubt()

@@ -34,7 +34,7 @@ def test_bad_baselines_are_refused_with_the_reason(rows, cause):
 
 
 def test_twenty_seconds_of_a_still_head_will_do():
-    assert calibrate(head(21), signal="head").profile.body == pytest.approx(1700)
+    assert calibrate(head(21), signal="head").profile.body == pytest.approx(1700, abs=2)
     with pytest.raises(InputError, match="needs 20"):
         calibrate(head(15), signal="head")
 

@@ -129,6 +129,8 @@ def test_schemathesis_finds_no_server_error(serve, tmp_path):
     with server.client() as client:
         client.play(sway(60))
     options = [
+        "--exclude-path-regex",
+        "^/v1/insights",  # each request starts a process
         "--checks",
         "not_a_server_error",
         "--max-examples",

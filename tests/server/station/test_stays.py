@@ -244,6 +244,7 @@ def test_an_announced_wearer_may_take_their_time_and_the_recording_starts_when_t
 
 def assumed(recorder):
     rig = Rig("board", recorder).slowed()
+    rig.do("label", {"scene": "cave"})
     lift(rig, 60)
     rig.stand(10, gain=4)
     rig.do("report", 18)
@@ -274,6 +275,9 @@ def test_an_assumed_part_can_be_split_off(recorder, live):
     assert [round(each.duration_s) for each in (ada, bo)] == [55, 20]
     assert [len(rig.recorded(each.id)) for each in (ada, bo)] == [55 * 40, 20 * 40]
     assert [[entry.value for entry in events_of(rig, each.id, "report")] for each in (ada, bo)] == [[], [18]]
+    assert [(entry.station_time_s, entry.text) for entry in events_of(rig, bo.id, "labels")] == [
+        (0, '{"scene": "cave"}')
+    ]
     assert np.isnan(rig.recorded(bo.id, "scores")[:, 3]).all()
     assert rig.susceptibility("Ada") is None
 

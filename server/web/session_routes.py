@@ -9,8 +9,9 @@ from typing import IO, Annotated
 import numpy as np
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import BaseModel, Field
 
+from sealegs.assessment.insights.plays import Pair
 from sealegs.server.protocol import Name
 from sealegs.server.station.events import BOOKKEEPING
 from sealegs.server.storage import archive, export
@@ -28,13 +29,7 @@ Search = Annotated[str, Query(description="Part of a name, in any letter case.")
 Day = Annotated[date | None, Query(description="Inclusive, and in UTC unless there is a `utc_offset_min`.")]
 
 
-def _pair(label: str) -> str:
-    if "=" not in label:
-        raise ValueError("write a label as KEY=VALUE, such as scene=cave")
-    return label
-
-
-Pairs = Annotated[tuple[Annotated[str, AfterValidator(_pair)], ...], Query(description="`KEY=VALUE`; repeatable.")]
+Pairs = Annotated[tuple[Pair, ...], Query(description="`KEY=VALUE`; repeatable.")]
 
 router = APIRouter(prefix="/v1", tags=["Recordings"])
 

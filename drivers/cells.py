@@ -9,8 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
-import charset_normalizer
-
 from sealegs.detector.types import InputError
 
 LARGEST_FILE, LARGEST_SHEET = 2**30, 2**26
@@ -32,6 +30,8 @@ def read_pages(path: Path, *, whole: bool) -> dict[str, Page]:
     Raises:
         InputError: It is missing, too large, or neither text nor a workbook.
     """
+    import charset_normalizer  # here, since the service seldom reads a file and would carry it all day
+
     workbook = path.suffix.lower() in WORKBOOKS
     largest = LARGEST_SHEET if whole or workbook else LARGEST_FILE
     try:

@@ -13,11 +13,11 @@ from sealegs.drivers.sway_file import Layout, read_sway
 from .form_headings import WHENS
 from .listing import Entry, Listing
 from .questionnaire import ITEMS, read_answers, score
-from .study import FACTS, SCALES, Visit
+from .study import FACTS, SCALES, TEXTS, Visit
 
 _MEASURES = ("sway", *SCALES)
 _RESULTS = {*FACTS, *_MEASURES, *(f"{name}_{part}" for name in _MEASURES for part in (*WHENS, "change"))}
-_LABELS = ("visit", "condition", "group", "ending", "simulated")
+_LABELS = ("visit", "condition", "group", "ending", "closing", "simulated", "left_out", *TEXTS)
 
 
 def read_manifest(path: Path, layout: Layout, *, first: int | None = None) -> list[Visit]:
@@ -68,9 +68,8 @@ def _visit(entry: Entry, condition: str, lowest: int, layout: Layout) -> Visit:
         for part in WHENS:
             column = name if part == unsaid and f"{name}_{part}" not in entry.cells else f"{name}_{part}"
             numbers[f"{name}_{part}"] = entry.number(column, 0, highest)
-    for when, answers in entry.answers.items():
-        scored = _scales(read_answers(answers, first=lowest))
-        numbers |= {f"{name}_{when or unsaid}": value for name, value in scored.items()}
+    sheets = {when or unsaid: read_answers(answers, first=lowest) for when, answers in entry.answers.items()}
+    numbers |= {f"{name}_{when}": value for when, sheet in sheets.items() for name, value in _scales(sheet).items()}
     files = (entry.file(f"sway_{part}") or (entry.file("sway") if part == unsaid else None) for part in WHENS)
     before, after = (read_sway(file, layout) if file else None for file in files)
     return Visit(
@@ -82,6 +81,10 @@ def _visit(entry: Entry, condition: str, lowest: int, layout: Layout) -> Visit:
         after=after,
         numbers={name: value for name, value in numbers.items() if value is not None},
         simulated=entry.cells.get("simulated", "").lower() in ("yes", "true", "1"),
+        closing=entry.cells.get("closing", "").lower(),
+        answers=sheets,
+        texts={name: entry.cells[name] for name in TEXTS if entry.cells.get(name)},
+        left_out=entry.cells.get("left_out", ""),
     )
 
 
@@ -96,12 +99,14 @@ def _pairs(one: Visit, its_when: str, other: Visit, when: str) -> bool:
 
 
 def _joined(one: Visit, other: Visit) -> Visit:
-    labels = {name: getattr(other, name) or getattr(one, name) for name in ("id", "condition", "ending", "simulated")}
+    either = ("id", "condition", "ending", "closing", "simulated", "left_out")
+    labels = {name: getattr(other, name) or getattr(one, name) for name in either}
+    labels |= {name: getattr(one, name) | getattr(other, name) for name in ("numbers", "answers", "texts")}
     before, after = (
         one.before if other.before is None else other.before,
         one.after if other.after is None else other.after,
     )
-    return replace(one, **labels, before=before, after=after, numbers=one.numbers | other.numbers)
+    return replace(one, **labels, before=before, after=after)
 
 
 def write_example(folder: Path, *, people: int = 11, seed: int = 0) -> Path:

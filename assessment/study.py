@@ -1,26 +1,23 @@
 """From a study's visits to one row of results each."""
 
-import csv
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from multiprocessing import get_context
-from pathlib import Path
 
-from sealegs.detector.types import Array, InputError, Model
+from sealegs.detector.types import Array, InputError, Model, SwaySignal
 
-from .posturography import measure, stretches
-from .regression import Line
-from .sheets import as_text
-from .stance import loss_jump, read_stance
+from .stance import loss_jump, measure_stance, read_stance
 
 SCALES = ("ssq", "nausea", "oculomotor", "disorientation")
 SWAY = ("area_mm2", "velocity_mm_s", "mean_frequency_hz")
 FACTS = ("duration_s", "mean_speed", "lowest_speed", "ratings", "peak_fms", "last_fms", "delay_s")
+TEXTS = ("started_utc", "station", "mode", "notes")
 LOSSES: dict[Model, str] = {"compact": "loss", "paper": "paper_loss"}
+DIGITS = 10
 
 
 @dataclass(frozen=True)
@@ -28,7 +25,13 @@ class Visit:
     """One person's visit. Whatever is missing, as after a dropout, is left out.
 
     Attributes:
-        numbers: Any of `FACTS`, and each of `SCALES` followed by `_before` or `_after`.
+        numbers: Any of `FACTS`, and each of `SCALES` followed by `_before`, `_after` or `_change`.
+        ending: Why VR ended, or the visit if it never reached VR. Empty while the visit is open.
+        closing: Why the visit was left unfinished after VR, if it was.
+        answers: The SSQ's 16, by `before` and `after`.
+        ratings: Each is the seconds since VR began, and the rating.
+        texts: Any of `TEXTS`.
+        left_out: Why it counts in no figure, if it does not.
     """
 
     id: str
@@ -40,6 +43,37 @@ class Visit:
     numbers: dict[str, float]
     simulated: bool = False
     flags: Sequence[str] = ()
+    sensor: SwaySignal = "board"
+    closing: str = ""
+    answers: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    ratings: Sequence[tuple[float, float]] = ()
+    texts: Mapping[str, str] = field(default_factory=dict)
+    corrections: Sequence[str] = ()
+    left_out: str = ""
+
+    @property
+    def dropout(self) -> str | None:
+        """Why it stopped early, if it did."""
+        if self.ending != "completed":
+            return self.ending
+        return f"{self.closing}, after VR" if self.closing not in ("", "completed") else None
+
+
+@dataclass(frozen=True)
+class Study:
+    """Visits, oldest first, and how they were meant to be compared.
+
+    Attributes:
+        conditions: Those that were planned, in order. The visits may have others.
+        paired: Whether each person rides every condition; None to judge that from the visits.
+        corrections: Changes to its definition.
+    """
+
+    name: str
+    visits: Sequence[Visit]
+    conditions: Sequence[str] = ()
+    paired: bool | None = None
+    corrections: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -56,61 +90,43 @@ def analyse_visit(visit: Visit, models: Sequence[Model]) -> Result:
     """Fit on the stance before, and compare the one after."""
     from sealegs.detector.fitting import fit
 
-    pairs = (*SCALES, *SWAY)
     names = [f"{name}_{part}" for name in SCALES for part in ("before", "after", "change")] + list(FACTS)
     names += [f"{LOSSES[model]}_{part}" for model in models for part in ("before", "after", "jump")]
     names += [f"{name}_{part}" for name in SWAY for part in ("before", "after", "change")]
     result, stances = Result(visit, dict.fromkeys(names, math.nan) | visit.numbers, list(visit.flags)), []
-    for part, rows in (("before", visit.before), ("after", visit.after)):
+    numbers, stood = result.numbers, visit.before is not None or visit.after is not None
+    for part, rows in (("before", visit.before), ("after", visit.after)) if stood else ():
         try:
             if rows is None:
                 raise InputError("not recorded")
-            stance = read_stance(rows)
-            span = (rows[:, 0] >= stance.windows.t_s[0] - 2) & (rows[:, 0] <= stance.windows.t_s[-1])
-            measures = measure(*stretches(rows[span]))
+            stance = read_stance(rows, visit.sensor)
+            measures = measure_stance(rows, stance, visit.sensor)
         except InputError as error:
             result.flags.append(f"sway {part}: {error}")
             continue
         stances.append(stance)
         result.flags.extend(f"sway {part}: {flag}" for flag in stance.flags)
-        result.numbers.update({f"{name}_{part}": getattr(measures, name) for name in SWAY})
+        numbers.update({f"{name}_{part}": getattr(measures, name) for name in SWAY})
     for model in models if len(stances) == 2 else ():
-        baseline = fit(stances[0].windows, "board", model, curve=result.curves.setdefault(model, []))
+        baseline = fit(stances[0].windows, visit.sensor, model, curve=result.curves.setdefault(model, []))
         jump, after = loss_jump(baseline, stances[1])
         losses = {"before": baseline.profile.final_loss, "after": after, "jump": jump}
-        result.numbers.update({f"{LOSSES[model]}_{part}": loss for part, loss in losses.items()})
-    result.numbers.update(
-        {f"{name}_change": result.numbers[f"{name}_after"] - result.numbers[f"{name}_before"] for name in pairs}
-    )
+        numbers.update({f"{LOSSES[model]}_{part}": loss for part, loss in losses.items()})
+    for name in (*SCALES, *SWAY):
+        if math.isnan(numbers[f"{name}_change"]):  # a manifest may give the change itself
+            numbers[f"{name}_change"] = numbers[f"{name}_after"] - numbers[f"{name}_before"]
+    # So that the figures rest on exactly the numbers that the exported table shows.
+    numbers.update({name: float(f"{number:.{DIGITS}g}") for name, number in numbers.items()})
     return result
 
 
 def analyse(visits: Sequence[Visit], models: Sequence[Model], progress: Callable[[float], object]) -> list[Result]:
-    """Every visit, on all cores where the work outweighs starting them."""
+    """Every visit, on all cores if the paper's model is to be trained."""
     results = []
     with ExitStack() as stack:
-        parallel = "paper" in models or len(visits) > 100
+        parallel = "paper" in models
         spread = stack.enter_context(ProcessPoolExecutor(mp_context=get_context("spawn"))).map if parallel else map
         for result in spread(partial(analyse_visit, models=models), visits):
             results.append(result)
             progress(len(results) / len(visits))
     return results
-
-
-def write_csv(results: Sequence[Result], target: Path, line: Line | None) -> None:
-    """One row a visit, with a saved line's prediction if there is one."""
-    with target.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        predicted = ["predicted_ssq_change"] if line else []
-        writer.writerow(
-            ["visit", "participant", "condition", "ending", "simulated", *results[0].numbers, *predicted, "flags"]
-        )
-        for result in results:
-            visit, numbers, flags = result.visit, list(result.numbers.values()), result.flags
-            if line:
-                change, doubts = line.predict(result.numbers["loss_jump"])
-                numbers, flags = [*numbers, change], flags if math.isnan(change) else flags + doubts
-            texts = map(as_text, (visit.id, visit.participant, visit.condition, visit.ending))
-            writer.writerow(
-                [*texts, visit.simulated, *("" if math.isnan(n) else f"{n:.6g}" for n in numbers), "; ".join(flags)]
-            )

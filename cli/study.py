@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from .layout import with_layout
-from .shared import DataDir, progress_bar, recordings
+from .shared import DataDir, Json, progress_bar, recordings
 
 if TYPE_CHECKING:
     from sealegs.drivers.sway_file import Layout
@@ -16,7 +16,11 @@ if TYPE_CHECKING:
 def study(
     layout: "Layout",
     manifest: Annotated[Path | None, Argument(help="A sheet of your own files; without it, the stored visits.")] = None,
-    out: Annotated[Path, Option(help="The folder for report.html and visits.csv.")] = Path("study"),
+    name: Annotated[str | None, Option("--study", help="Which stored study; by default, the last visited.")] = None,
+    out: Annotated[Path | None, Option(help="The folder for report.html and visits.csv [default: study].")] = None,
+    as_json: Json = False,
+    simulated: Annotated[bool, Option("--simulated", help="Count the simulated visits, not the real ones.")] = False,
+    first: Annotated[int | None, Option(min=0, max=1, help='The number that means "none" in SSQ answers.')] = None,
     paper: Annotated[bool, Option("--paper", help="Add the paper's model: half a minute a visit and core.")] = False,
     save_line: Annotated[bool, Option("--save-line", help="Keep the fitted line, to predict later visits.")] = False,
     example: Annotated[
@@ -24,36 +28,46 @@ def study(
     ] = False,
     data_dir: DataDir = None,
 ) -> None:
-    """Relate sway before and after VR to the SSQ, as Wang et al. 2019 did."""
+    """Compare a study's conditions, and relate sway before and after VR to the SSQ."""
+    import json
+
     from sealegs.assessment import report
     from sealegs.assessment.manifest import read_manifest, write_example
+    from sealegs.assessment.outcomes import Outcomes
     from sealegs.assessment.regression import FEWEST_PEOPLE, Line
-    from sealegs.assessment.study import analyse, write_csv
+    from sealegs.assessment.relation import fit_line
+    from sealegs.assessment.study import Study
+    from sealegs.assessment.visit_table import visit_table
     from sealegs.detector.types import InputError, Model
     from sealegs.server.access.tokens import user_folder
-    from sealegs.server.visits.store import for_study
+    from sealegs.server.visits.gathering import gather
 
+    target, folder = out or Path("study"), data_dir or user_folder()
+    if sum(map(bool, (manifest, example, name))) > 1:
+        raise InputError("give only one of a manifest, --study and --example")
     if example:
-        manifest = write_example(out / "simulated")
+        manifest = write_example(target / "simulated")
+    writes = bool(out) or not as_json
     if manifest:
-        visits = read_manifest(manifest, layout)
-        if manifest.resolve() == (out / "visits.csv").resolve():
+        chosen = Study("Example study" if example else manifest.name, read_manifest(manifest, layout, first=first))
+        if writes and manifest.resolve() == (target / "visits.csv").resolve():
             raise InputError("the results would replace the manifest: give another --out")
     else:
         with recordings(data_dir) as database:
-            visits = list(for_study(database))
-    if not visits:
-        raise InputError("there are no finished visits: run one in the dashboard, give a manifest, or try --example")
-    out.mkdir(parents=True, exist_ok=True)
+            chosen = gather(database, name)
     models: list[Model] = ["compact", "paper"] if paper else ["compact"]
     with progress_bar("Fitting each visit") as progress:
-        results = analyse(visits, models, progress)
-    folder = data_dir or user_folder()
-    write_csv(results, out / "visits.csv", None if save_line else Line.load(folder))
-    (out / "report.html").write_text(report.render(results, models), encoding="utf-8")
-    print("Simulated. " * any(visit.simulated for visit in visits) + report.finding(results))
-    print(f"Wrote {out / 'report.html'} and {out / 'visits.csv'}")
+        outcomes = Outcomes(chosen, models, progress, simulated=simulated)
+    if writes:
+        target.mkdir(parents=True, exist_ok=True)
+        (target / "visits.csv").write_bytes(visit_table(outcomes.results, None if save_line else Line.load(folder)))
+        (target / "report.html").write_text(report.render(outcomes), encoding="utf-8")
+    if as_json:
+        print(json.dumps(report.summary(outcomes), ensure_ascii=False))
+    else:
+        print("Simulated. " * outcomes.simulated + "\n".join(report.sentences(outcomes)))
+        print(f"Wrote {target / 'report.html'} and {target / 'visits.csv'}")
     if save_line:
-        if not (line := report.fit_line(results)):
-            raise InputError(f"no line was saved: it takes {FEWEST_PEOPLE} people with complete visits")
+        if not (line := fit_line(outcomes.stood) if outcomes.sensor == "board" else None):
+            raise InputError(f"no line was saved: it takes {FEWEST_PEOPLE} people with both SSQs and board stances")
         line.save(folder)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from sealegs.assessment import regression, report
+from sealegs.assessment import regression, relation
 from sealegs.assessment.manifest import read_manifest, write_example
 from sealegs.assessment.regression import Line
 from sealegs.assessment.stance import read_stance
@@ -46,13 +46,15 @@ def test_repeating_each_persons_visit_is_not_taken_for_new_people():
 
 
 def test_a_planted_relation_is_found_and_shuffled_labels_rarely_show_one(results):
-    assert "rose with the loss jump" in report.finding(results)
+    assert "rose with the loss jump" in relation.finding(results)
     random, changes, none = np.random.default_rng(0), [result.numbers["ssq_change"] for result in results], 0
     for _ in range(40):
         labels = zip(results, random.permutation(changes), strict=True)
-        none += "No relation" in report.finding([replace(r, numbers=r.numbers | {"ssq_change": c}) for r, c in labels])
+        none += "No relation" in relation.finding(
+            [replace(r, numbers=r.numbers | {"ssq_change": c}) for r, c in labels]
+        )
     assert none >= 37
-    assert "Too little" in report.finding(results[:6])
+    assert "Too little" in relation.finding(results[:6])
 
 
 def test_the_jump_grows_with_sway_for_both_models(monkeypatch):

@@ -19,12 +19,13 @@ from .stay import Stay
 
 
 class Hosting(NamedTuple):
-    """A study's open visit. It has a `condition` and `labels` while it is in VR."""
+    """A study's open visit. While it is in VR, its `condition` and `ask_every_s` take the place of settings."""
 
     guest: str
     condition: Mode | None = None
     stance: bool = False
     labels: Mapping[str, str] = MappingProxyType({})
+    ask_every_s: float | None = None
 
 
 class Occupancy:

@@ -312,8 +312,10 @@ class Station:
         return (stay := self.stay) and (stay, stay.present, stay.question.asker.ask)
 
     def _apply(self, now_s: float) -> None:
-        condition = self.occupancy.hosting and self.occupancy.hosting.condition
-        settings = self._chosen.changed({"mode": condition}) if condition else self._chosen
+        settings, hosting = self._chosen, self.occupancy.hosting
+        if hosting and hosting.condition:
+            asking = {"ask": "when_needed", "ask_every_s": hosting.ask_every_s} if hosting.ask_every_s else {}
+            settings = settings.changed({"mode": hosting.condition, **asking})
         if settings != self.settings:
             self.occupancy.settings = settings
             if self.stay:

@@ -55,7 +55,10 @@ CREATE TABLE checkpoint_models (
 CREATE INDEX checkpoint_models_of_station ON checkpoint_models (station);
 CREATE TABLE alarms (id TEXT PRIMARY KEY, record TEXT NOT NULL);
 CREATE TABLE studies (id TEXT PRIMARY KEY, record TEXT NOT NULL);
-CREATE TABLE erasures (key INTEGER PRIMARY KEY, participant TEXT, session TEXT, erased INTEGER, refusal TEXT)
+CREATE TABLE erasures (key INTEGER PRIMARY KEY, participant TEXT, session TEXT, erased INTEGER, refusal TEXT);
+ALTER TABLE visits ADD COLUMN former_name_of TEXT REFERENCES visits ON DELETE CASCADE;
+UPDATE visits SET participant = trim(participant);
+UPDATE sessions SET participant = nullif(trim(participant), '')
 """
 
 _STEPS = (_FIRST, _SECOND)

@@ -10,19 +10,24 @@ from sealegs.assessment.questionnaire import ANSWERS, ITEMS, Scores, read_answer
 from sealegs.assessment.regression import Line
 from sealegs.assessment.stance import loss_jump, read_stance
 from sealegs.detector.baseline import Baseline
+from sealegs.detector.types import SwaySignal
+from sealegs.server.service import Service
 from sealegs.server.station.events import Fit
-from sealegs.server.visits import store
-from sealegs.server.visits.store import Ending, Intake, Visit
+from sealegs.server.visits import recordings, store
+from sealegs.server.visits.design import Step
+from sealegs.server.visits.visit import Changes, Ending, Intake, Rated, Sheet, Stance, Visit
 
+from . import study_routes
 from .routes import TheService
 
 Answers = Annotated[
-    list[int | float | str | None],
-    Body(embed=True, description="16 answers, each 0 to 3 or a word.", examples=[[0, 1, "slight", *[0] * 13]]),
+    Sheet, Body(embed=True, description="16 answers, each 0 to 3 or a word.", examples=[[0, 1, "slight", *[0] * 13]])
 ]
 Why = Annotated[Ending, Body(embed=True)]
+Meant = Annotated[Step | None, Body(embed=True, description="If given, it is refused unless this step is due.")]
 
 router = APIRouter(prefix="/v1", tags=["Study"])
+router.include_router(study_routes.router)
 
 
 class Prediction(BaseModel):
@@ -34,10 +39,14 @@ class Prediction(BaseModel):
 
 
 class Progress(Visit):
-    """A visit, with its stance under way and its prediction."""
+    """A visit, with what is under way, and its prediction."""
 
-    stance_progress: float | None
-    stance_problem: str | None
+    stance_progress: float | None = None
+    stance_problem: str | None = None
+    stance_signal: SwaySignal | None = None
+    stance_advice: str | None = Field(default=None, description="What keeps that sensor from showing someone.")
+    elapsed_s: float | None = Field(default=None, description="Since VR began, while it goes on.")
+    unconfirmed: list[Rated] = Field(description="The ratings that do not count until an assumed wearer is confirmed.")
     predicted: Prediction | None
 
 
@@ -54,9 +63,9 @@ async def score_questionnaire(answers: Answers) -> Scores:
 
 
 @router.get("/visits")
-async def list_visits(service: TheService) -> list[Visit]:
-    """Newest first."""
-    return await service.recorder.run(store.load_all)
+async def list_visits(service: TheService, study: str | None = None) -> list[Visit]:
+    """Newest first: all, or one study's."""
+    return await service.recorder.run(partial(store.load_all, study=study))
 
 
 @router.post("/visits", status_code=201)
@@ -68,31 +77,56 @@ async def start_visit(intake: Intake, service: TheService) -> Visit:
 @router.get("/visits/{id}")
 async def get_visit(id: str, service: TheService) -> Progress:
     """One visit."""
-    visit, before, after = await service.recorder.run(partial(store.load, visit=id))
-    line, predicted = Line.load(service.config.data_dir) if visit.step == "done" else None, None
-    if line and visit.loss_jump is None and before is not None and after is not None:
-        baseline = await service.fitter.fit(Fit(read_stance(before).windows, "board", "compact"))
-        if isinstance(baseline, Baseline):
-            visit.loss_jump = loss_jump(baseline, read_stance(after))[0]
-            await service.recorder.run(partial(store.save, visit=visit))
-    if line and visit.loss_jump is not None:
-        change, cautions = line.predict(visit.loss_jump)
-        predicted = Prediction(ssq_change=change, error=line.error, cautions=cautions)
-    taking = service.visits.takings.get(visit.station) if visit.step != "done" else None
-    progress, problem = (taking.progress, taking.problem) if taking else (None, None)
-    return Progress(**visit.model_dump(), stance_progress=progress, stance_problem=problem, predicted=predicted)
+    visit = await service.recorder.run(partial(store.load, id=id))
+    unconfirmed = await service.recorder.run(partial(recordings.unconfirmed, visit=visit))
+    predicted = await _predict(visit, service) if visit.step == "done" and visit.sensor == "board" else None
+    progress = Progress(**visit.model_dump(), unconfirmed=unconfirmed, predicted=predicted)
+    if host := service.visits.hosts.get(id):
+        progress.elapsed_s = host.elapsed_s
+        if visit.step.startswith("sway"):
+            progress.stance_signal, progress.stance_advice = host.sensor()
+        if host.taking:
+            progress.stance_progress, progress.stance_problem = host.taking.progress, host.taking.problem
+    return progress
+
+
+@router.patch("/visits/{id}")
+async def correct_visit(id: str, changes: Changes, service: TheService) -> Visit:
+    """Correct or exclude a visit. `corrections` keeps each old value, with the time."""
+    visit, renamed = await service.visits.correct(id, changes)
+    for session in renamed:
+        await service.rename(session, visit.participant)
+    return visit
+
+
+@router.delete("/visits/{id}", status_code=204)
+async def delete_visit(id: str, service: TheService) -> None:
+    """Remove a visit, with its answers, stances and corrections. Its recordings stay."""
+    await service.visits.delete(id)
 
 
 @router.post("/visits/{id}/ssq")
-async def answer(id: str, answers: Answers, service: TheService) -> Visit:
+async def answer(id: str, answers: Answers, service: TheService, step: Meant = None) -> Visit:
     """The questionnaire that is due."""
-    return await service.visits.answer(id, read_answers(answers))
+    return await service.visits.answer(id, read_answers(answers), step)
 
 
 @router.post("/visits/{id}/stance")
-async def take_stance(id: str, service: TheService) -> Visit:
-    """Record 51.2 s on the board, from when someone is on it."""
-    return service.visits.take_stance(id)
+async def take_stance(id: str, service: TheService, step: Meant = None) -> Visit:
+    """Record 51.2 s, from when someone is on the board or in the headset."""
+    return await service.visits.take_stance(id, step)
+
+
+@router.post("/visits/{id}/skip")
+async def skip(id: str, step: Annotated[Step, Body(embed=True)], service: TheService) -> Visit:
+    """Go on without the stance or questionnaire that is due."""
+    return await service.visits.skip(id, step)
+
+
+@router.post("/visits/{id}/retake")
+async def retake(id: str, step: Annotated[Stance, Body(embed=True)], service: TheService) -> Visit:
+    """Make a stance due again. The earlier one stands until the new one is whole."""
+    return await service.visits.retake(id, step)
 
 
 @router.post("/visits/{id}/exposure")
@@ -111,3 +145,19 @@ async def end_exposure(id: str, ending: Why, service: TheService) -> Visit:
 async def end_visit(id: str, ending: Why, service: TheService) -> Visit:
     """Close a visit unfinished. It still counts in the study."""
     return await service.visits.end(id, ending)
+
+
+async def _predict(visit: Visit, service: Service) -> Prediction | None:
+    if not (line := Line.load(service.config.data_dir)):
+        return None
+    if visit.loss_jump is None:
+        before, after = await service.recorder.run(partial(store.stances, visit=visit))
+        if before is None or after is None:
+            return None
+        baseline = await service.fitter.fit(Fit(read_stance(before).windows, "board", "compact"))
+        if not isinstance(baseline, Baseline):
+            return None
+        await service.visits.note_jump(visit, jump := loss_jump(baseline, read_stance(after))[0])
+        visit.loss_jump = jump
+    change, cautions = line.predict(visit.loss_jump)
+    return Prediction(ssq_change=change, error=line.error, cautions=cautions)

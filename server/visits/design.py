@@ -1,0 +1,144 @@
+"""A study as its researcher defines it, and the order in which its conditions are proposed."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
+
+from sealegs.detector.comfort import Mode
+from sealegs.detector.types import InputError, SwaySignal
+from sealegs.server.protocol import LabelKey, LabelValue, Name
+
+Step = Literal["ssq_before", "sway_before", "exposure", "sway_after", "ssq_after", "done"]
+STEPS: tuple[Step, ...] = get_args(Step)
+Title = Annotated[Name, Field(min_length=1)]
+Stances = Literal["none", "either", SwaySignal]
+
+
+def folded(name: str) -> str:
+    """What the spellings of one name share."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+class Correction(BaseModel):
+    """A change, and what it replaced."""
+
+    field: str
+    old: JsonValue = Field(description="For a name, null once that participant has been erased.")
+    new: JsonValue = None
+    at_utc: datetime = Field(default_factory=lambda: datetime.now(UTC))
+
+
+class Condition(BaseModel):
+    """One of the things that a study compares."""
+
+    name: Title
+    mode: Mode = "observe"
+    labels: dict[LabelKey, LabelValue] = Field(default_factory=dict, max_length=8, description="For the game to read.")
+    was: str | None = Field(default=None, exclude=True, description="Its name so far, to rename it in every visit.")
+
+    @property
+    def shown(self) -> dict[str, str]:
+        """What `status.labels` shows during its VR."""
+        return {"condition": self.name} | self.labels
+
+
+class Rules(BaseModel):
+    """How VR runs."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    ask_every_s: float | None = Field(default=None, ge=1, le=3600, description="The interval between ratings.")
+    limit_s: float | None = Field(default=None, ge=1, le=86400, description="VR ends after this long.")
+    stop_fms: float | None = Field(default=None, ge=1, le=20, description="VR ends at a rating of this or more.")
+
+
+class Plan(Rules):
+    """What a station is given for one visit's VR."""
+
+    mode: Mode
+    labels: dict[str, str] = Field(default_factory=dict)
+
+
+class Definition(Rules):
+    """What a researcher decides."""
+
+    name: Title
+    conditions: list[Condition] = Field(min_length=1, max_length=8)
+    design: Literal["within", "between"] | None = Field(default="within", description="Null judges it from the visits.")
+    questionnaires: Literal["both", "after", "none"] = "both"
+    stances: Stances = Field(default="none", description="The sensor. `either` is the board where a station has one.")
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        if len({folded(condition.name) for condition in self.conditions}) < len(self.conditions):
+            raise ValueError("two conditions have the same name")
+        return self
+
+    @property
+    def steps(self) -> list[Step]:
+        """Those that its visits have."""
+        absent = {"ssq_before": self.questionnaires != "both", "ssq_after": self.questionnaires == "none"}
+        absent |= dict.fromkeys(("sway_before", "sway_after"), self.stances == "none")
+        return [step for step in STEPS if not absent.get(step)]
+
+    def condition(self, name: str) -> Condition:
+        """The one of this name.
+
+        Raises:
+            InputError: There is none.
+        """
+        for condition in self.conditions:
+            if folded(condition.name) == folded(name):
+                return condition
+        known = ", ".join(each.name for each in self.conditions)
+        raise InputError(f"condition: {self.name} has no {name!r}, only {known}")
+
+    def plan(self, name: str) -> Plan:
+        """For a visit in one condition."""
+        condition = self.condition(name)
+        return Plan(mode=condition.mode, labels=condition.shown, **self.model_dump(include=set(Rules.model_fields)))
+
+    def propose(self, participant: str, history: Iterable[tuple[str, str]]) -> str | None:
+        """Someone's next condition, given the name and condition of each visit so far. None if they have had all."""
+        names = [condition.name for condition in self.conditions]
+        orders = [[name] for name in names] if self.design == "between" else balanced_orders(names)
+        had: dict[str, list[str]] = {}
+        for name, condition in history:
+            had.setdefault(folded(name), []).append(condition)
+        own, taken = had.setdefault(folded(participant), []), Counter[int]()
+        for done in had.values():  # in order of arrival, each person takes the least used order that fits them best
+            misfits = [[a != b for a, b in zip(order, done, strict=False)] for order in orders]
+            place = min(range(len(orders)), key=lambda at: (misfits[at], taken[at]))
+            if done is own:
+                break
+            taken[place] += 1
+        return next((name for name in orders[place] if name not in own), None)
+
+
+class Study(Definition):
+    """A definition that has been stored."""
+
+    id: str
+    corrections: list[Correction] = Field(default_factory=list)
+
+
+def balanced_orders(names: Sequence[str]) -> list[list[str]]:
+    """Williams's square: each name comes equally often in each place, and straight after each other name."""
+    count = len(names)
+    zigzag = [(place + 1) // 2 if place % 2 else -(place // 2) for place in range(count)]
+    orders = [[names[(start + step) % count] for step in zigzag] for start in range(count)]
+    return orders + [order[::-1] for order in orders if count % 2]
+
+
+# It holds the visits that name no study, among them all that were made before there were studies.
+BY_MODE = Study(
+    id="default",
+    name="Visits by mode",
+    conditions=[Condition(name=mode, mode=mode) for mode in get_args(Mode)],
+    design=None,
+    stances="either",
+)

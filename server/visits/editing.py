@@ -1,0 +1,139 @@
+"""Defining studies, enrolling in them, and correcting either. Each function is one transaction."""
+
+import secrets
+import sqlite3
+from datetime import UTC, datetime
+
+from sealegs.detector.types import InputError
+from sealegs.server.storage.archive import Conflict
+
+from . import recordings, store
+from .design import BY_MODE, Correction, Definition, Study, folded
+from .visit import Changes, Intake, Visit
+
+
+def define(database: sqlite3.Connection, definition: Definition, id: str | None = None) -> Study:
+    """Store a new study, or change one. Once it has visits, what a change replaced is kept.
+
+    Raises:
+        InputError: The name is taken, or a condition that has visits would go.
+    """
+    if any(folded(each.name) == folded(definition.name) and each.id != id for each in store.studies(database)):
+        raise Conflict(f"there is already a study called {definition.name}")
+    study = Study(**definition.model_dump(), id=id or secrets.token_hex(6))
+    if id:
+        old, visits = store.study(database, id), store.load_all(database, id)
+        names = {each.name: each.name for each in study.conditions}
+        names |= {each.was: each.name for each in definition.conditions if each.was}
+        for visit in visits:
+            if visit.condition not in names:
+                raise Conflict(f"the condition {visit.condition} has visits: correct or delete those first")
+            if (name := names[visit.condition]) != visit.condition:
+                store.save(
+                    database, _relabelled(database, visit.having(condition=name), {"condition": name}, keep=True)
+                )
+        before, after = (each.model_dump(include=set(Definition.model_fields)) for each in (old, study))
+        changed = [name for name in after if visits and before[name] != after[name]]
+        study.corrections = old.corrections + [Correction(field=n, old=before[n], new=after[n]) for n in changed]
+    query = "INSERT INTO studies VALUES (?, ?) ON CONFLICT DO UPDATE SET record = excluded.record"
+    database.execute(query, (study.id, study.model_dump_json()))
+    return study
+
+
+def remove(database: sqlite3.Connection, id: str) -> None:
+    """Delete a study.
+
+    Raises:
+        InputError: It has visits.
+    """
+    if store.load_all(database, store.study(database, id).id):
+        raise Conflict("this study has visits: move or delete those first")
+    database.execute("DELETE FROM studies WHERE id = ?", (id,))
+
+
+def history(database: sqlite3.Connection, study: Study, *, simulated: bool) -> list[tuple[str, str]]:
+    """The name and condition of each visit that uses up a place in the order, oldest first."""
+    return [
+        (visit.participant, visit.condition)
+        for visit in store.load_all(database, study.id)[::-1]
+        if visit.simulated == simulated and not visit.excluded and (visit.step != "done" or visit.exposure_started_utc)
+    ]
+
+
+def enrol(database: sqlite3.Connection, intake: Intake, *, simulated: bool) -> Visit:
+    """Store a new visit.
+
+    Raises:
+        InputError: The study or the condition is unknown, or none is left to propose.
+    """
+    study, name = store.study(database, intake.study), intake.condition
+    if not name and study.id == BY_MODE.id:
+        name = "adapt"
+    if not (name := name or study.propose(intake.participant, history(database, study, simulated=simulated))):
+        raise InputError(f"{intake.participant} has finished this study: to repeat a condition, choose it")
+    visit = Visit(
+        participant=_spelling(database, study, intake.participant),
+        station=intake.station,
+        study=study.id,
+        condition=study.condition(name).name,
+        notes=intake.notes,
+        id=secrets.token_hex(6),
+        started_utc=datetime.now(UTC),
+        simulated=simulated,
+        steps=study.steps,
+        step=study.steps[0],
+        sensor=study.stances,
+        ratings=[],
+    )
+    store.save(database, visit, new=True)
+    return visit
+
+
+def correct(database: sqlite3.Connection, id: str, wanted: Changes) -> tuple[Visit, list[str]]:
+    """Make all of the changes, or none. Return the visit, and the recordings that must now take its name.
+
+    Raises:
+        InputError: One cannot be made, or the visit was corrected meanwhile.
+    """
+    old = store.load(database, id)
+    changes = {name: value for name, value in wanted if value is not None}
+    if changes.pop("corrections_seen", len(old.corrections)) != len(old.corrections):
+        raise Conflict("this visit has been corrected elsewhere since this page was opened: reload it, and look again")
+    study = store.study(database, wanted.study or old.study)
+    condition = study.condition(wanted.condition or old.condition)
+    changes |= {"study": study.id, "condition": condition.name}
+    if wanted.participant:
+        changes["participant"] = _spelling(database, study, wanted.participant, other_than=id)
+    if wanted.skipped is not None:
+        if old.step in wanted.skipped:
+            raise InputError(f"{old.step} is due: skip it as a step")
+        changes["skipped"] = [
+            step for step in old.steps if step in (wanted.skipped if step in old.stances else old.skipped)
+        ]
+    visit, renamed = old.corrected(changes), []
+    if visit.skipped != old.skipped:
+        visit.loss_jump = None
+    if (visit.study, visit.condition) != (old.study, old.condition):
+        visit.plan = _relabelled(database, old, condition.shown).plan
+        if visit.in_vr:
+            visit.plan = study.plan(condition.name)
+    if visit.participant != old.participant:
+        store.keep_former_name(database, visit, old.participant)
+        renamed = recordings.during(database, old)
+    store.save(database, visit)
+    return visit, renamed
+
+
+def _relabelled(database: sqlite3.Connection, visit: Visit, labels: dict[str, str], *, keep: bool = False) -> Visit:
+    """The visit with these labels, which its recordings take too. `keep` keeps its others."""
+    if not visit.plan:
+        return visit
+    labels = visit.plan.labels | labels if keep else labels
+    recordings.relabel(database, visit, visit.plan.labels, labels)
+    return visit.having(plan=visit.plan.model_copy(update={"labels": labels}))
+
+
+def _spelling(database: sqlite3.Connection, study: Study, name: str, other_than: str = "") -> str:
+    """A name as the study already has it. Were P1 and p1 two people, neither would have both conditions."""
+    others = (visit.participant for visit in store.load_all(database, study.id)[::-1] if visit.id != other_than)
+    return next((other for other in others if folded(other) == folded(name)), name)

@@ -1,0 +1,86 @@
+"""A stance that is being recorded, on a board or by the headset."""
+
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+
+from sealegs.detector.types import CALIBRATION_S, EMPTY_KG, Array, SwaySignal
+from sealegs.server.station.events import Stamped
+from sealegs.server.station.station import Station
+
+from .design import Stances
+
+STEPPING_ON_S = 3.0  # the weight may come and go this long, while someone finds their footing
+MOVING = 0.05  # in m/s² or degrees a second
+
+
+class Taking:
+    """It begins when someone is on the board or in the headset, and fails if they leave.
+
+    Attributes:
+        remarks: What was wrong that the rows cannot show.
+        problem: Why it failed, if it has.
+    """
+
+    def __init__(self, station: Station, sensor: Stances) -> None:
+        self.parts: list[Array] = []
+        self.remarks: set[str] = set()
+        self.started_utc = datetime.now(UTC)
+        self.problem: str | None = None
+        self._station, self._sensor = station, sensor
+
+    @property
+    def signal(self) -> SwaySignal:
+        """The one that it listens to."""
+        return signal_for(self._station, self._sensor)
+
+    @property
+    def progress(self) -> float | None:
+        """From 0 to 1, or None if it failed."""
+        return None if self.problem else min(1.0, self._span_s / (CALIBRATION_S - 0.03))
+
+    def take(self, part: Stamped) -> bool:
+        """Take rows of any signal. Return True if they complete the stance."""
+        rows, worn = part.rows, self._station.lookout.headset.on
+        if self.progress in (1, None):
+            return False
+        if part.signal == "motion" and self.parts and self.signal == "head" and np.abs(rows[:, 1:]).max() > MOVING:
+            self.remarks.add("the scene moved")
+        if part.signal != self.signal:
+            return False
+        absent = rows[:, 3] < EMPTY_KG if self.signal == "board" else np.full(len(rows), worn is False)
+        for at, run in zip(*_runs(absent, rows), strict=True):
+            if not at:
+                self._add(run)
+            elif self._span_s < STEPPING_ON_S:
+                self.parts.clear()
+            elif self.progress != 1:
+                left = "stepped off the board" if self.signal == "board" else "took the headset off"
+                self.problem = f"The stance was not kept: the participant {left} after {self._span_s:.0f} s."
+                return False
+            if self.progress == 1:
+                break
+        if worn and self.parts and self.signal == "board":
+            self.remarks.add("the headset was reported on")
+        return self.progress == 1
+
+    @property
+    def _span_s(self) -> float:
+        return float(self.parts[-1][-1, 0] - self.parts[0][0, 0]) if self.parts else 0.0
+
+    def _add(self, rows: Array) -> None:
+        if not self.parts:
+            self._sensor = self.signal
+            self.started_utc = datetime.now(UTC) - timedelta(seconds=min(1, rows[-1, 0] - rows[0, 0]))
+        self.parts.append(rows)
+
+
+def signal_for(station: Station, sensor: Stances) -> SwaySignal:
+    """Where either will do, it is the board if the station has one."""
+    return "board" if sensor == "board" or (sensor != "head" and "board" in station.feeds) else "head"
+
+
+def _runs(absent: np.ndarray, rows: Array) -> tuple[list[bool], list[Array]]:
+    """Whether each stretch of alike rows has nobody in it, and the stretches."""
+    edges = np.flatnonzero(np.diff(absent)) + 1
+    return absent[[0, *edges]].tolist(), np.split(rows, edges)

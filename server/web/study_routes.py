@@ -1,0 +1,79 @@
+"""REST for studies: their definitions, the order of conditions, and reports."""
+
+from functools import partial
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Response
+from pydantic import BaseModel, Field
+
+from sealegs.server.settings import StationId
+from sealegs.server.visits import editing, store
+from sealegs.server.visits.design import Definition, Study, folded
+from sealegs.server.visits.reporter import make
+
+from .routes import TheService
+
+MEDIA = {"report.html": "text/html", "report.json": "application/json", "visits.csv": "text/csv"}
+POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
+
+router = APIRouter(prefix="/studies")
+
+
+class Proposal(BaseModel):
+    """Where a participant stands in the counterbalanced order."""
+
+    condition: str | None = Field(description="Null if they have finished.")
+    had: list[str] = Field(description="The conditions of their visits so far.")
+
+
+@router.get("")
+async def list_studies(service: TheService) -> list[Study]:
+    """Newest first. The last, `default`, holds the visits that name no study."""
+    return await service.recorder.run(store.studies)
+
+
+@router.post("", status_code=201)
+async def define_study(definition: Definition, service: TheService) -> Study:
+    """Define a study."""
+    return await service.visits.define(definition)
+
+
+@router.get("/{id}")
+async def get_study(id: str, service: TheService) -> Study:
+    """One study."""
+    return await service.recorder.run(partial(store.study, id=id))
+
+
+@router.put("/{id}")
+async def change_study(id: str, definition: Definition, service: TheService) -> Study:
+    """Replace its definition. A visit keeps the steps that it began with, and the rules that its VR began with."""
+    return await service.visits.define(definition, id)
+
+
+@router.delete("/{id}", status_code=204)
+async def delete_study(id: str, service: TheService) -> None:
+    """Remove a study that has no visits."""
+    await service.recorder.run(partial(editing.remove, id=id))
+
+
+@router.get("/{id}/next")
+async def propose(
+    id: str, service: TheService, participant: Annotated[str, Query(max_length=100)], station: StationId = "default"
+) -> Proposal:
+    """A participant's next condition. At a simulated station, the order is that of the simulated visits."""
+    study, live, name = await get_study(id, service), service.stations.get(station), " ".join(participant.split())
+    history = await service.recorder.run(
+        partial(editing.history, study=study, simulated=bool(live and live.station.occupancy.simulated))
+    )
+    had = [condition for who, condition in history if folded(who) == folded(name)]
+    return Proposal(condition=study.propose(name, history), had=had)
+
+
+@router.get("/{id}/{file}", response_class=Response)
+async def get_report(
+    id: str, file: Literal["report.html", "report.json", "visits.csv"], service: TheService
+) -> Response:
+    """The report, its figures, or the table of visits."""
+    study = await get_study(id, service)
+    made = await make(service.config.data_dir, study.id, file)
+    return Response(made, media_type=MEDIA[file], headers={"Content-Security-Policy": POLICY})

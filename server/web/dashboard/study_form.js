@@ -1,0 +1,71 @@
+// Defining a study, or changing one.
+
+import { MODES } from "./tile.js";
+import { api, card, field, form, h, sure } from "./ui.js";
+import { number, picker, text } from "./visit_controls.js";
+import { DESIGNS, QUESTIONNAIRES, STANCES, studyLink } from "./visit_words.js";
+
+const MOST_CONDITIONS = 8;
+const BLANK = { conditions: [{}, {}], design: "within", questionnaires: "both", stances: "none", ask_every_s: 60, limit_s: 600, stop_fms: 15 };
+
+function readLabels(typed) {
+  // A comma starts another label only if a key follows it.
+  return Object.fromEntries(typed.split(/,(?=[^,]*=)/).filter((part) => part.trim()).map((part) => {
+    const [, key, value] = part.match(/^\s*([^=]*?)\s*=\s*(.*?)\s*$/) ?? [];
+    if (!key || !value) throw new Error(`Labels: write “${part.trim()}” as key=value, such as scene=cave.`);
+    return [key, value];
+  }));
+}
+
+function conditionRow({ name, mode = "observe", labels = {} }, used) {
+  const row = h("div.row", { role: "group", "aria-label": "Condition", "data-was": name },
+    field("Condition name", text("condition", name, 100, { required: true })),
+    field("Mode", picker({ name: "mode" }, Object.entries(MODES), mode)),
+    field("Labels for the game", text("labels", Object.entries(labels).map((pair) => pair.join("=")).join(", "), 1000, { placeholder: "scene=cave, turn=snap" })),
+    h("button", { type: "button", disabled: used, title: used && "It has visits", onclick: () => row.remove() }, "Remove"));
+  return row;
+}
+
+export async function studyForm(study, visits) {
+  const now = study ?? BLANK;
+  const rows = h("div.stack", {}, now.conditions.map((each) => conditionRow(each, visits.some(({ condition }) => condition === each.name))));
+  const add = () => {
+    if (rows.children.length >= MOST_CONDITIONS) throw new Error(`A study has at most ${MOST_CONDITIONS} conditions.`);
+    rows.appendChild(conditionRow({}, false)).querySelector("input").focus();
+  };
+  const save = async ({ name, design, questionnaires, stances, every, limit, stop }) => {
+    const conditions = [...rows.children].map((row) => {
+      const [name, mode, labels] = [...row.querySelectorAll("input, select")].map(({ value }) => value);
+      return { name, mode, labels: readLabels(labels), was: row.dataset.was };
+    });
+    const definition = {
+      name, conditions, design: design || null, questionnaires, stances,
+      ask_every_s: every ? +every : null, limit_s: limit ? Math.round(60 * limit) : null, stop_fms: stop ? +stop : null,
+    };
+    location.hash = studyLink((await api(study ? `/studies/${study.id}` : "/studies", study ? "PUT" : "POST", definition)).id);
+  };
+  const remove = async () => {
+    if (!await sure(`Delete the study ${study.name}?`, "Delete")) return;
+    await api(`/studies/${study.id}`, "DELETE");
+    location.hash = "#/visits";
+  };
+  const designs = Object.entries(now.design ? DESIGNS : { "": "Judged from the visits", ...DESIGNS });
+  return [form("narrow.stack", save,
+    h("h1", {}, h("a", { href: study ? studyLink(study.id) : "#/visits" }, "Visits"), study ? " / Change the study" : " / New study"),
+    visits.length > 0 && h("p.soft", {}, "This study has visits, so its report will list each change. Those visits keep the steps and rules that they began with."),
+    card("Study", h("div.row", {}, field("Study name", text("name", now.name, 100, { required: true })), field("Design", picker({ name: "design" }, designs, now.design ?? "")))),
+    card("Conditions", h("div.stack", {},
+      h("p.soft", {}, "The mode says whether Sealegs eases the ride. During VR the game reads the labels from its status, and the name as the label “condition”."),
+      rows, h("div", {}, h("button", { type: "button", onclick: add }, "Add a condition")))),
+    card("Steps", h("p.soft", {}, "The SSQ asks about 16 symptoms. A stance is 51 s of standing still, before and after VR, to measure sway."),
+      h("div.row", {},
+        field("Questionnaires", picker({ name: "questionnaires" }, Object.entries(QUESTIONNAIRES), now.questionnaires)),
+        field("Stances", picker({ name: "stances" }, Object.entries(STANCES), now.stances)))),
+    card("In VR", h("p.soft", {}, "A rating is the wearer's own, from 0 (fine) to 20 (frankly sick). Leave a box empty to do without that rule."),
+      h("div.row", {},
+        field("Ask for a rating every, s", number("every", now.ask_every_s, 1, 3600)),
+        field("Time limit, minutes", number("limit", now.limit_s && +(now.limit_s / 60).toFixed(3), 0.02, 1440)),
+        field("Stop at a rating of", number("stop", now.stop_fms, 1, 20)))),
+    h("div.row", {}, h("button.primary", {}, "Save the study"),
+      study && study.id !== "default" && !visits.length && h("button.danger", { type: "button", onclick: remove }, "Delete the study")))];
+}

@@ -1,0 +1,137 @@
+// The guided visit. The service holds where it has got to, so a reload or a restart loses nothing.
+
+import { listen } from "./socket.js";
+import { beep } from "./sound.js";
+import { drawTile, MODES } from "./tile.js";
+import { api, card, choice, clock, every, field, figures, form, h, sure } from "./ui.js";
+import { fold, questionnaire } from "./visit_controls.js";
+import { corrections } from "./visit_corrections.js";
+import { ENDINGS, peak, shown, state, STEPS, studyLink } from "./visit_words.js";
+
+const HOW_TO_STAND = {
+  board: "Headset off. Stand still on the board, arms at the sides, and look at a fixed point on the wall for 51.2 s.",
+  head: "Headset on, in a scene that does not move. Stand still, arms at the sides, and look at a fixed point for 51.2 s.",
+};
+const STOPS = { limit: "The time limit was reached", rating: "The participant's rating reached the study's limit" };
+
+const skipper = ({ step, stances }, send, what) => h("button", {
+  type: "button",
+  onclick: async () => (stances.includes(step) || await sure(`Go on without this ${what}?`, "Skip")) && send("skip", { step }),
+}, stances.includes(step) ? "Keep the earlier stance" : `Skip the ${what}`);
+
+async function sheet(current, send) {
+  const { id, step } = current;
+  return h("div.stack", {}, h("p", {}, "How much is each symptom affecting you right now?"),
+    await questionnaire(`${id} ${step}`, (answers) => send("ssq", { answers, step })), h("div", {}, skipper(current, send, "questionnaire")));
+}
+
+function stance(current, send, watch) {
+  const [bar, how, sensor] = [h("progress", { value: 0, "aria-label": "Stance" }), h("p"), h("p", { role: "status" })];
+  watch(({ stance_progress, stance_signal, stance_advice }) => {
+    bar.value = stance_progress ?? 0;
+    how.textContent = HOW_TO_STAND[stance_signal] ?? "This visit's station is no longer served.";
+    sensor.textContent = stance_advice ? `✕ ${stance_advice}` : stance_signal ? `✓ The ${stance_signal === "board" ? "board" : "headset"} is sending.` : "";
+    sensor.className = stance_advice ? "danger" : "soft";
+  });
+  const taking = current.stance_progress != null;
+  return h("div.stack", {}, how, sensor,
+    current.stance_problem && h("p.danger", { role: "alert" }, `✕ ${current.stance_problem}`), taking && bar,
+    h("div.row", {}, h("button.primary", { onclick: () => send("stance", { step: current.step }) }, taking ? "Start again" : "Record the stance"),
+      skipper(current, send, "stance")));
+}
+
+function exposure(current, study, send, watch, signal) {
+  const { plan, station } = current;
+  const tile = h("section");
+  listen(station, signal, (status) => drawTile(tile, station, status, { detailed: true }));
+  if (!plan) {
+    const { mode } = study.conditions.find(({ name }) => name === current.condition);
+    return h("div.stack", {}, h("p", {}, `The station will run in “${MODES[mode]}”, with its settings locked.`),
+      h("button.primary", { onclick: () => send("exposure") }, "Start VR"), tile);
+  }
+  const running = h("div");
+  watch((now) => running.replaceChildren(figures([
+    ["Time in VR", clock(now.elapsed_s ?? 0) + (plan.limit_s ? ` of ${clock(plan.limit_s)}` : "")],
+    ["Ratings", now.ratings.length], ["Peak rating", peak(now)], plan.stop_fms && ["Stops at", plan.stop_fms],
+  ])));
+  // No reason is chosen in advance, or a dropout could pass for a completed ride.
+  return h("div.stack", {}, running, tile, form("row", (fields) => send("exposure/end", fields),
+    field("Reason for ending", choice({ name: "ending", required: true }, { "": "Choose…", ...ENDINGS })), h("button.primary", {}, "End VR")));
+}
+
+function outcome(current) {
+  const { ssq_before, ssq_after, ssq_change, duration_s, delay_s, predicted, study } = current;
+  return h("div.stack", {}, figures([
+    ["Ending", state(current)], ["SSQ before", shown(ssq_before?.total)], ["SSQ after", shown(ssq_after?.total)],
+    ["SSQ change", shown(ssq_change)], ["Peak rating", peak(current)], duration_s != null && ["Time stayed", clock(duration_s)],
+    delay_s != null && ["VR to stance, s", shown(delay_s)],
+    predicted && ["Predicted change", `${shown(predicted.ssq_change)} ± ${shown(predicted.error)}`],
+  ]), predicted?.cautions.map((note) => h("p.soft", {}, note)), h("div", {}, h("a.button.primary", { href: studyLink(study) }, "Back to the study")));
+}
+
+/** What the researcher should know, whatever the step. */
+function notices(current, send, correct) {
+  const { step, steps, stances, stopped_by, unconfirmed, ratings, excluded, simulated } = current;
+  const notice = (words, ...buttons) => h("div.banner.past", {}, h("span", {}, words), buttons);
+  const retakable = current.exposure_started_utc ? "sway_after" : step !== "done" && "sway_before";
+  const justStopped = stopped_by && steps.indexOf(step) === steps.indexOf("exposure") + 1 && !stances.includes("sway_after");
+  const confirm = () => correct({ ratings: ratings.map(({ time_s, fms }) => ({ time_s, fms })) });
+  const faults = (name) => current.stance_notes.filter((note) => note.startsWith(name.replace("_", " ")));
+  return [
+    justStopped && h(`div.banner.${stopped_by === "rating" ? "alarm" : "past"}`, { role: "alert" }, `${STOPS[stopped_by]}, so VR has ended. Stop the ride now.`),
+    excluded && notice(`Excluded from the report: ${excluded}`),
+    simulated && notice("This visit is simulated. The report keeps it apart from real ones."),
+    unconfirmed.length > 0 && step !== "exposure" && notice(`Ratings given after a break, which count once you confirm that it was still ${current.participant}: ${unconfirmed.length}.`,
+      h("button", { onclick: confirm }, "Confirm")),
+    ...stances.filter((name) => name !== step && faults(name).length).map((name) => notice(`Check the ${faults(name).join("; ")}.`,
+      name === retakable && h("button", { onclick: () => send("retake", { step: name }) }, "Retake it"))),
+  ];
+}
+
+export async function visit({ id, signal, reload }) {
+  const path = `/visits/${id}`;
+  const [current, studies] = await Promise.all([api(path), api("/studies")]);
+  const study = studies.find((each) => each.id === current.study);
+  const { step } = current;
+  let busy = false;
+  const call = async (...request) => {
+    busy = true;
+    await api(...request).finally(() => (busy = false));
+    await reload();
+    scrollTo(0, 0);
+  };
+  const send = (action, body) => call(`${path}/${action}`, "POST", body);
+  const correct = (changes) => call(path, "PATCH", { ...changes, corrections_seen: current.corrections.length });
+
+  const watchers = [];
+  const watch = (watcher) => watchers.push(watcher) && watcher(current);
+  const answering = step.startsWith("ssq");
+  const body = answering ? await sheet(current, send) : step.startsWith("sway") ? stance(current, send, watch)
+    : step === "exposure" ? exposure(current, study, send, watch, signal) : outcome(current);
+  const stale = h("div.banner.past", { hidden: true, role: "alert" }, "This visit has moved on elsewhere, so these answers cannot be saved. ",
+    h("button", { onclick: reload }, "Show where it is"));
+  const stage = (now) => JSON.stringify([now.step, now.plan, now.stance_progress == null, now.stance_problem]);
+  if (step !== "done") every(400, signal, async () => {
+    const now = await api(path).catch((error) => (error.status === 404 ? { step: null } : Promise.reject(error)));
+    if (signal.aborted || busy) return;
+    // A questionnaire never turns into another under the hand of whoever is filling it in.
+    if (answering) stale.hidden = now.step === step;
+    else if (stage(now) === stage(current)) for (const watcher of watchers) watcher(now);
+    else {
+      if (now.stopped_by && step === "exposure") beep();
+      reload();
+    }
+  });
+
+  const { completed, ...early } = ENDINGS;
+  return [h("div.narrow.stack", {},
+    h("h1", {}, h("a", { href: studyLink(study.id) }, "Visits"), ` / ${current.participant}`),
+    // The participant sees the questionnaire, and should not learn their condition from it.
+    !answering && h("p.soft", {}, [study.name, current.condition, current.notes].filter(Boolean).join(" · ")),
+    h("ol.steps", {}, current.steps.map((name) =>
+      h("li.chip", { "aria-current": name === step && "step" }, STEPS[name], current.skipped.includes(name) && ": skipped"))),
+    stale, notices(current, send, correct), card(STEPS[step], body),
+    corrections(current, studies, send, correct),
+    step !== "done" && fold("Leave the visit unfinished", () =>
+      form("row", (fields) => send("end", fields), field("Reason", choice({ name: "ending" }, early)), h("button.danger", {}, "End the visit"))))];
+}

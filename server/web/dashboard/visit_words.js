@@ -1,0 +1,18 @@
+// What the pages of studies and visits call things.
+
+export const STEPS = {
+  ssq_before: "SSQ before", sway_before: "Sway before", exposure: "VR", sway_after: "Sway after", ssq_after: "SSQ after", done: "Done",
+};
+export const ENDINGS = { completed: "Completed", sickness: "Stopped: sickness", withdrew: "Withdrew", technical: "Technical fault", other: "Other" };
+export const DESIGNS = { within: "Within people: each rides every condition", between: "Between people: each rides one condition" };
+export const QUESTIONNAIRES = { both: "SSQ before and after VR", after: "SSQ after VR only", none: "No SSQ" };
+export const STANCES = { none: "No stances", head: "Stances wearing the headset", board: "Stances on a board", either: "Stances on a board, or else in the headset" };
+
+export const studyLink = (id) => `#/visits?study=${id}`;
+export const shown = (value) => value?.toFixed(1) ?? "–";
+export const peak = ({ ratings }) => (ratings.length ? Math.max(...ratings.map(({ fms }) => fms)) : "–");
+
+export function state({ step, ending, closing, exposure_started_utc }) {
+  if (step === "done") return ENDINGS[ending] + (closing ? `; after VR, ${ENDINGS[closing].toLowerCase()}` : "");
+  return step === "exposure" && exposure_started_utc ? "In VR" : `Next: ${STEPS[step]}`;
+}

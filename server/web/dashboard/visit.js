@@ -111,7 +111,7 @@ export async function visit({ id, signal, reload }) {
   const stale = h("div.banner.past", { hidden: true, role: "alert" }, "This visit has moved on elsewhere, so these answers cannot be saved. ",
     h("button", { onclick: reload }, "Show where it is"));
   const stage = (now) => JSON.stringify([now.step, now.plan, now.stance_progress == null, now.stance_problem]);
-  if (step !== "done") every(400, signal, async () => {
+  if (step !== "done") every(current.stance_progress == null ? 400 : 150, signal, async () => {
     const now = await api(path).catch((error) => (error.status === 404 ? { step: null } : Promise.reject(error)));
     if (signal.aborted || busy) return;
     // A questionnaire never turns into another under the hand of whoever is filling it in.

@@ -1,0 +1,208 @@
+"""A whole study with a headset alone, in real Chromium against a real server."""
+
+import csv
+import json
+from itertools import count
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+from scipy import stats
+
+from support import sealegs
+from support.browser import HOSTILE, picture, refusals, screen, visit
+from support.signals import head
+
+TICK = """answers => answers.forEach((value, at) => document.querySelector(`[name=item${at}][value="${value}"]`).click())"""
+FIND = """([selector, text]) => [...document.querySelectorAll(selector)].find((each) => each.textContent === text)"""
+# Playwright's own waits look ever more rarely, which would double the time that a study takes.
+WAIT = f"""async what => {{
+  for (let tries = 0; tries < 3000 && !({FIND})(what); tries++) await new Promise((again) => setTimeout(again, 10));
+  return Boolean(({FIND})(what));
+}}"""
+
+
+def wait(page, selector, text):
+    assert page.evaluate(WAIT, [selector, text]), (text, page.locator("main").inner_text())
+
+
+def at_step(page, name):
+    wait(page, "[aria-current=step]", name)
+
+
+def press(page, name):
+    """Quicker than the mouse, which matters over a hundred presses."""
+    wait(page, "button, a", name)
+    page.evaluate(f"what => ({FIND})(what).click()", ["button, a", name])
+
+
+def answer(page, step, answers):
+    at_step(page, step)
+    page.evaluate(TICK, answers)  # sixteen clicks by the mouse would take a second
+    press(page, "Save answers")
+
+
+def define(page):
+    page.get_by_role("link", name="New study").click()
+    page.get_by_label("Study name").fill("Turning")
+    for row, name in zip(page.get_by_role("group", name="Condition").all(), ("Smooth", "Snap"), strict=True):
+        row.get_by_label("Condition name").fill(name)
+        row.get_by_label("Labels for the game").fill(f"turn={name.lower()}, scene=cave")
+    page.get_by_label("Stances").select_option("head")
+    picture(page, "study-definition")
+    press(page, "Save the study")
+
+
+def corrected(page, name, times):
+    """Press a button among the corrections, and open them again."""
+    press(page, name)
+    page.get_by_text(f"Correct this visit ({times} so far)").click()
+
+
+def test_a_study_of_six_from_its_definition_to_its_report(page, serve, tmp_path):
+    server, random, stances = serve(), np.random.default_rng(0), count()
+
+    def begin(name, proposed, chosen=None):
+        wait(page, "h2", "Start a visit")
+        page.get_by_label("Participant").fill(name)
+        expect(page.get_by_text(f"Proposed: {proposed}.")).to_be_visible()
+        if (name, proposed) == ("P4", "Snap"):
+            picture(page, "study")
+        if chosen:
+            page.get_by_label("Condition").select_option(chosen)
+        press(page, "Start")
+
+    def stand(step, gain=1.0):
+        at_step(page, step)
+        press(page, "Record the stance")
+        game.until(labels={"stance": step.split()[1]})
+        number = next(stances)
+        game.samples(head(52, gain=gain, seed=number % 3, start=52 * number), "head")
+
+    def back():
+        press(page, "Back to the study")
+
+    def ride(person, condition):
+        sickness, dropout = (
+            random.uniform(0.1, 0.3) + 0.25 * (condition == "Smooth"),
+            (person, condition) == (3, "Smooth"),
+        )
+        begin(*("P55", "Snap", "Smooth") if (person, condition) == (5, "Snap") else (f"P{person}", condition))
+        answer(page, "SSQ before", random.binomial(3, 0.03, 16).tolist())
+        stand("Sway before")
+        if (person, condition) == (1, "Smooth"):
+            at_step(page, "VR")
+            page.get_by_text("Correct this visit").click()
+            press(page, "Retake sway before")
+            expect(page.get_by_text("Headset on, in a scene that does not move")).to_be_visible()
+            stand("Sway before")
+        press(page, "Start VR")
+        assert game.until(lambda status: "turn" in status["labels"])["labels"]["scene"] == "cave"
+        for fms in (1, 17 if dropout else round(20 * sickness)):
+            game.send("report", fms=fms)
+        if dropout:
+            expect(page.get_by_text("so VR has ended")).to_be_visible()
+            picture(page, "study-dropout")
+            press(page, "Skip the stance")
+            press(page, "Skip")
+        else:
+            game.until(lambda status: status["rating"] and status["rating"]["fms"] == fms)
+            wait(page, "button", "End VR")
+            page.get_by_label("Reason for ending").select_option("completed")
+            press(page, "End VR")
+            stand("Sway after", 1 + sickness)
+        answer(page, "SSQ after", random.binomial(3, sickness, 16).tolist())
+        at_step(page, "Done")
+
+    page.set_viewport_size({"width": 820, "height": 1000})
+    visit(page, server, "visits")
+    define(page)
+    with server.client() as game:
+        game.send("headset", on=True)
+        for person in range(1, 7):
+            for condition in ("Smooth", "Snap") if person % 2 else ("Snap", "Smooth"):
+                ride(person, condition)
+                if (person, condition) == (5, "Snap"):
+                    page.get_by_text("Correct this visit").click()
+                    page.get_by_label("Participant").fill("P5")
+                    page.get_by_role("combobox", name="Condition").select_option("Snap")
+                    page.get_by_label("Notes").fill(HOSTILE)
+                    corrected(page, "Save the correction", 3)
+                    page.get_by_text("Answers of the SSQ after").click()
+                    page.get_by_role("radiogroup", name="burping").get_by_label("severe").check()
+                    corrected(page, "Save answers", 4)
+                    page.get_by_text("Ratings", exact=True).click()
+                    page.get_by_label("At 0:0").first.fill("2")
+                    corrected(page, "Save the ratings", 5)
+                    expect(page.get_by_role("cell", name="P55")).to_be_visible()
+                    picture(page, "study-correction")
+                back()
+    for name in ("Pilot", "Slip"):
+        begin(name, "Smooth")
+        page.get_by_text("Leave the visit unfinished").click()
+        press(page, "End the visit")
+        at_step(page, "Done")
+        page.get_by_text("Correct this visit").click()
+        if name == "Pilot":
+            page.get_by_label("Reason for excluding").fill("a colleague")
+            press(page, "Exclude the visit")
+            expect(page.get_by_text("Excluded from the report")).to_be_visible()
+            back()
+    press(page, "Delete the visit")
+    press(page, "Delete")
+    expect(page.locator("tbody tr")).to_have_count(13)
+
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the table").click()
+    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+        rows = {(row["participant"], row["condition"]): row for row in csv.DictReader(file) if not row["left_out"]}
+    slipped = rows["P5", "Snap"]
+    assert (len(rows), slipped["notes"], slipped["after_item_16"], slipped["started_utc"][-1]) == (
+        12,
+        HOSTILE,
+        "3",
+        "Z",
+    )
+    figures = json.loads(sealegs("study", "--json", "--data-dir", server.data_dir))
+    assert [(each["name"], each["dropouts"]) for each in figures["conditions"]] == [("Smooth", 1), ("Snap", 0)]
+    assert [each["people"] for each in figures["comparisons"]] == [6] * 6 + [5] * 3
+    for found in figures["comparisons"]:
+        pairs = [[rows[f"P{person}", name][found["measure"]] for name in ("Smooth", "Snap")] for person in range(1, 7)]
+        a, b = np.array([pair for pair in pairs if all(pair)], float).T
+        if np.ptp(differences := (b - a).round(9)):  # time stayed may be the same for all
+            test = stats.ttest_rel(b, a)
+            expected = differences.mean(), *test.confidence_interval(), test.pvalue, stats.wilcoxon(differences).pvalue
+            assert [found[name] for name in ("difference", "low", "high", "p", "p_rank")] == pytest.approx(expected)
+            assert found["effect_size"] == pytest.approx(differences.mean() / differences.std(ddof=1))
+
+    with page.expect_popup(timeout=60_000) as opened:
+        page.get_by_role("link", name="Open the report").click()
+    report = opened.value
+    expect(report.locator(".finding").first).to_contain_text(f"p = {figures['comparisons'][0]['p']:.3g};")
+    for words in ('participant was "P55"', "Left out: excluded: a colleague", "Rating by minute", "Does sway track"):
+        expect(report.locator("body")).to_contain_text(words)
+    picture(report, "study-report")
+
+
+def test_a_half_filled_questionnaire_survives_and_a_stale_one_is_never_stored(page, browser, server):
+    path = f"/v1/visits/{server.http.post('/v1/visits', json={'participant': 'P1'}).json()['id']}"
+    visit(page, server, path.removeprefix("/v1/"))
+    page.evaluate(TICK, [2] * 8)
+    press(page, "Theme")
+    page.reload()
+    expect(page.locator("input[value='2']:checked")).to_have_count(8)
+    with screen(browser) as other:
+        visit(other, server, path.removeprefix("/v1/"))
+        answer(other, "SSQ before", [0] * 16)
+        expect(other.get_by_text("Nothing is coming from the headset")).to_be_visible()
+        server.http.post(f"{path}/skip", json={"step": "sway_before"})
+        server.http.post(f"{path}/exposure")
+        server.http.post(f"{path}/exposure/end", json={"ending": "completed"})
+        server.http.post(f"{path}/skip", json={"step": "sway_after"})
+        at_step(other, "SSQ after")
+        expect(other.locator("input:checked")).to_have_count(0)
+    expect(page.get_by_text("moved on elsewhere")).to_be_visible()
+    with refusals(page, 409):
+        answer(page, "SSQ before", [2] * 16)
+        expect(page.locator("#toast")).to_contain_text("not stored")
+    assert server.http.get(path).json()["answers_after"] is None

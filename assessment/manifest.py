@@ -1,6 +1,7 @@
 """A study as the user's own files, listed in a spreadsheet; and a simulated one to learn from."""
 
 import csv
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from .study import FACTS, SCALES, TEXTS, Visit
 
 _MEASURES = ("sway", *SCALES)
 _RESULTS = {*FACTS, *_MEASURES, *(f"{name}_{part}" for name in _MEASURES for part in (*WHENS, "change"))}
-_LABELS = ("visit", "condition", "group", "ending", "closing", "simulated", "left_out", *TEXTS)
+_LABELS = ("visit", "condition", "group", "ending", "closing", "simulated", "left_out", "ratings_given", *TEXTS)
 
 
 def read_manifest(path: Path, layout: Layout, *, first: int | None = None) -> list[Visit]:
@@ -70,6 +71,8 @@ def _visit(entry: Entry, condition: str, lowest: int, layout: Layout) -> Visit:
             numbers[f"{name}_{part}"] = entry.number(column, 0, highest)
     sheets = {when or unsaid: read_answers(answers, first=lowest) for when, answers in entry.answers.items()}
     numbers |= {f"{name}_{when}": value for when, sheet in sheets.items() for name, value in _scales(sheet).items()}
+    if ratings := _ratings(entry.cells.get("ratings_given", "")):
+        numbers["peak_fms"] = numbers["peak_fms"] or max(fms for _, fms in ratings)
     files = (entry.file(f"sway_{part}") or (entry.file("sway") if part == unsaid else None) for part in WHENS)
     before, after = (read_sway(file, layout) if file else None for file in files)
     return Visit(
@@ -83,9 +86,20 @@ def _visit(entry: Entry, condition: str, lowest: int, layout: Layout) -> Visit:
         simulated=entry.cells.get("simulated", "").lower() in ("yes", "true", "1"),
         closing=entry.cells.get("closing", "").lower(),
         answers=sheets,
+        ratings=ratings,
         texts={name: entry.cells[name] for name in TEXTS if entry.cells.get(name)},
         left_out=entry.cells.get("left_out", ""),
     )
+
+
+def _ratings(cell: str) -> list[tuple[float, float]]:
+    parts = [
+        re.fullmatch(r"(\d{1,6}) ?s ?: ?(\d\d?(?:\.\d+)?)", part.strip()) for part in cell.split(";") if part.strip()
+    ]
+    ratings = sorted((float(part[1]), float(part[2])) for part in parts if part and float(part[2]) <= 20)
+    if len(ratings) < len(parts):
+        raise InputError(f"ratings_given is {cell[:30]!r}, and must be ratings up to 20, as in '60 s: 2; 120 s: 5'")
+    return ratings
 
 
 def _scales(ratings: list[int]) -> dict[str, float]:
@@ -99,7 +113,7 @@ def _pairs(one: Visit, its_when: str, other: Visit, when: str) -> bool:
 
 
 def _joined(one: Visit, other: Visit) -> Visit:
-    either = ("id", "condition", "ending", "closing", "simulated", "left_out")
+    either = ("id", "condition", "ending", "closing", "simulated", "left_out", "ratings")
     labels = {name: getattr(other, name) or getattr(one, name) for name in either}
     labels |= {name: getattr(one, name) | getattr(other, name) for name in ("numbers", "answers", "texts")}
     before, after = (
@@ -129,9 +143,18 @@ def write_example(folder: Path, *, people: int = 11, seed: int = 0) -> Path:
                 )
                 scores = _scales(random.binomial(3, 0.02 + 0.4 * level, len(ITEMS)).tolist())
                 row |= {f"{name}_{part}": str(value) for name, value in scores.items()}
-            rows.append(row)
+            rows.append(row | _ride(sickness, np.random.default_rng([seed, len(rows)])))
     with (folder / "manifest.csv").open("w", newline="") as file:
         writer = csv.DictWriter(file, rows[0])
         writer.writeheader()
         writer.writerows(rows)
     return folder / "manifest.csv"
+
+
+def _ride(sickness: float, random: np.random.Generator) -> dict[str, str]:
+    """Up to ten minutes, with a rating in each, that stop at a rating of 15."""
+    ratings = np.cumsum(random.poisson(2 * sickness, 10)).clip(max=20)
+    ratings = ratings[: 1 + (ratings < 15).sum()]
+    given = "; ".join(f"{60 * minute} s: {fms}" for minute, fms in enumerate(ratings, 1))
+    ending = "sickness" if ratings[-1] >= 15 else "completed"
+    return {"ending": ending, "duration_s": str(60 * len(ratings)), "ratings_given": given}

@@ -42,7 +42,7 @@ def findings(outcomes: Outcomes) -> list[str]:
         if not math.isnan(each.p):
             figures += f" (95% interval {number(each.low)} to {number(each.high)}; t = {number(each.t, 3)}, "
             figures += f"p = {p_value(each.p)}; rank test p = {p_value(each.p_rank)})"
-        sentences.append(f"{LABELS[each.measure]}, {each.b} less {each.a}: {figures}. {each.verdict}.")
+        sentences.append(f"{LABELS[each.measure]}, {each.b} minus {each.a}: {figures}. {each.verdict}.")
     return sentences or ["Nothing to compare: that takes a measure in two conditions."]
 
 

@@ -97,6 +97,8 @@ def analyse_visit(visit: Visit, models: Sequence[Model]) -> Result:
     numbers, stood = result.numbers, visit.before is not None or visit.after is not None
     for part, rows in (("before", visit.before), ("after", visit.after)) if stood else ():
         try:
+            if f"sway {part}: skipped" in visit.flags:
+                continue
             if rows is None:
                 raise InputError("not recorded")
             stance = read_stance(rows, visit.sensor)

@@ -50,7 +50,7 @@ def ratings(outcomes: Outcomes) -> str:
             counts.plot(minute, count, f"-{_marker(place)}", color=_colour(place), markersize=4, clip_on=False)
     means.set(ylabel="Mean rating", ylim=(0, 20), yticks=range(0, 21, 5))
     means.legend()
-    counts.set(xlabel="Minutes in VR", ylabel="People", ylim=(0, None))
+    counts.set(xlabel="Minutes in VR", ylabel="People", ylim=(0, 1.1 * counts.get_ylim()[1]))
     counts.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     counts.yaxis.set_major_locator(MaxNLocator(3, integer=True))
     return _encoded(figure)

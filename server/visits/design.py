@@ -43,7 +43,7 @@ class Condition(BaseModel):
     @property
     def shown(self) -> dict[str, str]:
         """What `status.labels` shows during its VR."""
-        return {"condition": self.name} | self.labels
+        return {"condition": self.name} | {key: value for key, value in self.labels.items() if value}
 
 
 class Rules(BaseModel):

@@ -159,8 +159,9 @@ class Visits:
             if plan.stop_fms and any(each.fms >= plan.stop_fms for each in ratings):
                 visit = visit.advanced(**self._stop(visit, "sickness"), stopped_by="rating")
             elif host.overdue:
+                stop = self._stop(visit, "technical" if host.unwatched else "completed")
                 visit = visit.advanced(
-                    **self._stop(visit, "completed") | {"duration_s": plan.limit_s}, stopped_by="limit"
+                    **stop | {"duration_s": None if host.unwatched else plan.limit_s}, stopped_by="limit"
                 )
         if visit != stored:
             visit = await self._keep(visit)

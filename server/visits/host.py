@@ -21,13 +21,14 @@ class Host:
         visit: As it was last stored.
         ratings: Those that have yet to be.
         simulated: Whether a simulation has sent anything during a stance or VR.
+        unwatched: Whether the time limit passed while the service was down.
     """
 
     def __init__(self, visit: Visit, live: LiveStation, on_news: Callable[[], None]) -> None:
         self.visit, self.live = visit, live
         self.taking: Taking | None = None
         self.ratings: list[Rated] = []
-        self.simulated = False
+        self.simulated = self.unwatched = False
         self._origin_s: float | None = None
         self._on_news, self._empty, self._told_s = on_news, False, 0.0
         live.listeners.append(self._hear)
@@ -67,6 +68,7 @@ class Host:
             hosting = Hosting(visit.participant, visit.plan.mode, False, visit.plan.labels, visit.plan.ask_every_s)
             if self._origin_s is None:  # VR went on while the service was down
                 self._origin_s = self.live.clock() - (datetime.now(UTC) - visit.exposure_started_utc).total_seconds()
+                self.unwatched = same_stay and self.overdue
         else:
             self._origin_s = None
         self.live.do(Station.host, hosting, resumed=same_stay)

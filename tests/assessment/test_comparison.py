@@ -131,12 +131,13 @@ def test_the_sway_of_a_head_is_measured_and_never_mixed_with_a_boards():
 
 
 def test_the_exported_table_is_a_manifest_with_the_same_figures(tmp_path):
-    visits = [replace(each, texts={"notes": '=cmd, "quoted"\nline'}) for each in table(SLEEP)]
+    more = {"texts": {"notes": '=cmd, "quoted"\nline'}, "ratings": [(60, 2.5)]}
+    visits = [replace(each, numbers=each.numbers | {"peak_fms": 2.5}, **more) for each in table(SLEEP)]
     found = outcomes([*visits, visit(0, "1", 50, left_out="excluded: twice")])
     (path := tmp_path / "visits.csv").write_bytes(visit_table(found.results, None))
     with path.open(encoding="utf-8-sig", newline="") as file:
         assert next(csv.DictReader(file))["notes"] == '\'=cmd, "quoted"\nline'
-    assert outcomes(read_manifest(path, Layout())).comparisons == found.comparisons
+    assert outcomes(read_manifest(path, Layout())).summary() == found.summary()
 
 
 def test_answers_coded_from_one_need_first(tmp_path):

@@ -3,8 +3,8 @@
 import { listen } from "./socket.js";
 import { beep } from "./sound.js";
 import { drawTile, MODES } from "./tile.js";
-import { api, card, choice, clock, every, field, figures, form, h, sure } from "./ui.js";
-import { fold, questionnaire } from "./visit_controls.js";
+import { api, card, choice, clock, entry, every, field, figures, form, h, sure } from "./ui.js";
+import { fold, number, questionnaire } from "./visit_controls.js";
 import { corrections } from "./visit_corrections.js";
 import { ENDINGS, peak, shown, state, STEPS, studyLink } from "./visit_words.js";
 
@@ -54,8 +54,12 @@ function exposure(current, study, send, watch, signal) {
     ["Time in VR", clock(now.elapsed_s ?? 0) + (plan.limit_s ? ` of ${clock(plan.limit_s)}` : "")],
     ["Ratings", now.ratings.length], ["Peak rating", peak(now)], plan.stop_fms && ["Stops at", plan.stop_fms],
   ])));
+  const spoken = entry("Spoken rating, 0 to 20", number("fms", null, 0, 20, { required: true }), "Add the rating", async (fms) => {
+    await api(`/stations/${station}/reports`, "POST", { fms: +fms });
+    return `Rated ${fms} of 20.`;
+  });
   // No reason is chosen in advance, or a dropout could pass for a completed ride.
-  return h("div.stack", {}, running, tile, form("row", (fields) => send("exposure/end", fields),
+  return h("div.stack", {}, running, tile, spoken, form("row", (fields) => send("exposure/end", fields),
     field("Reason for ending", choice({ name: "ending", required: true }, { "": "Choose…", ...ENDINGS })), h("button.primary", {}, "End VR")));
 }
 
@@ -83,7 +87,7 @@ function notices(current, send, correct) {
     simulated && notice("This visit is simulated. The report keeps it apart from real ones."),
     unconfirmed.length > 0 && step !== "exposure" && notice(`Ratings given after a break, which count once you confirm that it was still ${current.participant}: ${unconfirmed.length}.`,
       h("button", { onclick: confirm }, "Confirm")),
-    ...stances.filter((name) => name !== step && faults(name).length).map((name) => notice(`Check the ${faults(name).join("; ")}.`,
+    ...stances.filter((name) => name !== step && !current.skipped.includes(name) && faults(name).length).map((name) => notice(`Check the ${faults(name).join("; ")}.`,
       name === retakable && h("button", { onclick: () => send("retake", { step: name }) }, "Retake it"))),
   ];
 }

@@ -4,7 +4,7 @@ export const STEPS = {
   ssq_before: "SSQ before", sway_before: "Sway before", exposure: "VR", sway_after: "Sway after", ssq_after: "SSQ after", done: "Done",
 };
 export const ENDINGS = { completed: "Completed", sickness: "Stopped: sickness", withdrew: "Withdrew", technical: "Technical fault", other: "Other" };
-export const DESIGNS = { within: "Within people: each rides every condition", between: "Between people: each rides one condition" };
+export const DESIGNS = { within: "Within people", between: "Between people" };
 export const QUESTIONNAIRES = { both: "SSQ before and after VR", after: "SSQ after VR only", none: "No SSQ" };
 export const STANCES = { none: "No stances", head: "Stances wearing the headset", board: "Stances on a board", either: "Stances on a board, or else in the headset" };
 

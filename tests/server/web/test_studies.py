@@ -3,11 +3,14 @@
 import json
 import time
 from collections import Counter
+from datetime import timedelta
 from itertools import pairwise
 
 import numpy as np
 import pytest
 
+from sealegs.server.storage.database import opened
+from sealegs.server.visits import store
 from sealegs.server.visits.design import Definition
 from support import sealegs
 from support.signals import head, motion, sway
@@ -117,6 +120,19 @@ def test_vr_ends_at_the_rating_or_the_time_that_the_study_sets_even_across_a_res
         10,
     ]
     assert "has finished" in lab.call("POST", "/visits", {"participant": "P1", "study": lab.study}, 422)["detail"]
+
+
+def test_a_limit_that_passed_while_the_service_was_down_is_not_called_a_completed_ride(serve):
+    lab = Lab(serve(), "down", limit_s=3600)
+    lab.start("P1")
+    lab.do("exposure")
+    lab.server.kill()
+    with opened(lab.server.data_dir) as database:
+        [visit] = store.load_all(database)
+        store.save(database, visit.having(exposure_started_utc=visit.exposure_started_utc - timedelta(hours=2)))
+    lab.server = serve()
+    visit = lab.until(lambda visit: visit["step"] == "done")
+    assert (visit["ending"], visit["duration_s"]) == ("technical", None)
 
 
 def test_the_sickest_keep_their_reason_and_their_second_questionnaire(lab):

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from sealegs.assessment.regression import Line
 from support import sealegs
-from support.browser import outage, picture, press
+from support.browser import enter, outage, picture, press
 from support.signals import sway
 
 
@@ -48,8 +48,8 @@ def test_a_whole_visit_survives_a_reload_and_a_restart_and_reaches_the_study(pag
     with server.client() as client:
         client.play(sway(60))
         client.until(lambda status: status["comfort"]["speed"] == 0.7)
-        client.send("report", fms=9)
-        assert client.until(lambda status: status["estimate"])["participant"] == "=1+1"
+        enter(page, "Spoken rating", "9", "Add the rating")
+        assert client.until(lambda status: status["rating"])["participant"] == "=1+1"
         picture(page, "exposure")
         page.get_by_label("Reason for ending").select_option("sickness")
         press(page, "End VR")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from sealegs.detector.pose import AXES, euler
 from sealegs.detector.types import COLUMNS, Array, InputError
 
 from .headings import head_roles
@@ -14,12 +15,6 @@ from .recording import Layout, Recording, open_recording
 _ROTATIONS = [roles.split() for roles in ("pitch yaw roll", "qx qy qz qw", "rx ry rz rw", "ex ey ez", "rx ry rz")]
 _M_IN = {unit: mm / 1000 for unit, mm in MM_IN.items()}
 _DEGREES_IN = {"deg": 1.0, "rad": 180 / math.pi}
-# Which of the file's axes Unity's x, y and z are; then the signs that they take in a position, and in pitch, yaw, roll.
-_AXES = {
-    "unity": ([0, 1, 2], [1, 1, 1], [1, 1, 1]),
-    "right-handed": ([0, 1, 2], [1, 1, -1], [-1, -1, 1]),
-    "unreal": ([1, 2, 0], [1, 1, 1], [-1, 1, -1]),
-}
 HEAD_HEIGHTS_M = (0.5, 2.5)
 LEAP_M = 0.2
 SLOWEST_CM_S = 0.25  # no head keeps stiller than this, so a lower figure is in m/s
@@ -43,7 +38,7 @@ def read_head(path: Path, layout: Layout) -> Array:
         rows[(rows[:, 1:4] == 0).all(axis=1), 1:] = np.nan
         if not len(sound := rows[np.isfinite(rows).all(axis=1)]):
             raise InputError("it has no complete row")
-        order, signs, turns = _AXES[layout.axes or "unity"]
+        order, signs, turns = AXES[layout.axes or "unity"]
         metres = _metres(file, sound, up=order[1])
         position = (rows[:, 1:4] * metres)[:, order] * signs
         leaps = np.abs(np.diff(sound[:, 1:4] * metres, axis=0)).max(axis=1, initial=0) > LEAP_M
@@ -52,7 +47,7 @@ def read_head(path: Path, layout: Layout) -> Array:
         if len(rotation) == 4:
             if abs(np.median(np.linalg.norm(sound[:, 4:], axis=1)) - 1) > 0.1:
                 raise InputError("the rotation's four numbers are not a quaternion: name the columns with --columns")
-            angles = _euler(rows[:, 4:7][:, order] * signs * np.prod(signs), rows[:, 7])
+            angles = euler(rows[:, 4:], layout.axes or "unity")
         else:
             angles = (rows[:, 4:] * _degrees(file, rotation, sound))[
                 :, [0, 1, 2] if "yaw" in rotation else order
@@ -89,14 +84,3 @@ def _degrees(file: Recording, roles: list[str], rows: Array) -> list[float]:
             "give --angles deg or --angles rad"
         )
     return [scale or 1.0 for scale in scales]
-
-
-def _euler(vector: Array, w: Array) -> Array:
-    """Unity's pitch, yaw and roll, from 0 to 360°."""
-    x, y, z = vector.T
-    size = x * x + y * y + z * z + w * w
-    size[size == 0] = np.nan
-    pitch = np.arcsin((2 * (w * x - y * z) / size).clip(-1, 1))
-    yaw = np.arctan2(2 * (w * y + x * z), size - 2 * (x * x + y * y))
-    roll = np.arctan2(2 * (w * z + x * y), size - 2 * (x * x + z * z))
-    return np.asarray(np.degrees(np.column_stack([pitch, yaw, roll])) % 360)

@@ -1,0 +1,27 @@
+"""Other engines' axes, and quaternions, as Unity's axes and Euler angles."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Axes = Literal["unity", "right-handed"]  # those that a client may send
+
+# Which of the given axes Unity's x, y and z are; then the signs that they take in a position, and in pitch, yaw, roll.
+AXES = {
+    "unity": ([0, 1, 2], [1, 1, 1], [1, 1, 1]),
+    "right-handed": ([0, 1, 2], [1, 1, -1], [-1, -1, 1]),
+    "unreal": ([1, 2, 0], [1, 1, 1], [-1, 1, -1]),
+}
+
+
+def euler(quaternions: NDArray[np.float64], axes: str) -> NDArray[np.float64]:
+    """Unity's pitch, yaw and roll, from 0 to 360°, for rows of x, y, z, w. One of no length gives NaN."""
+    order, signs, _ = AXES[axes]
+    (x, y, z), w = (quaternions[:, order] * signs * np.prod(signs)).T, quaternions[:, 3]
+    size = x * x + y * y + z * z + w * w
+    size[size == 0] = np.nan
+    pitch = np.arcsin((2 * (w * x - y * z) / size).clip(-1, 1))
+    yaw = np.arctan2(2 * (w * y + x * z), size - 2 * (x * x + y * y))
+    roll = np.arctan2(2 * (w * z + x * y), size - 2 * (x * x + z * z))
+    return np.asarray(np.degrees(np.column_stack([pitch, yaw, roll])) % 360)

@@ -25,3 +25,13 @@ def euler(quaternions: NDArray[np.float64], axes: str) -> NDArray[np.float64]:
     yaw = np.arctan2(2 * (w * y + x * z), size - 2 * (x * x + y * y))
     roll = np.arctan2(2 * (w * z + x * y), size - 2 * (x * x + z * z))
     return np.asarray(np.degrees(np.column_stack([pitch, yaw, roll])) % 360)
+
+
+def in_unity(rows: NDArray[np.float64], axes: Axes) -> NDArray[np.float64]:
+    """Rows of a time, a vector, and then three angles or a quaternion, as Unity would have sent them."""
+    if axes == "unity" and rows.shape[1] == 7:
+        return rows
+    order, signs, turns = AXES[axes]
+    with np.errstate(all="ignore"):  # a garbled row comes out as NaN, and is dropped later
+        angles = euler(rows[:, 4:], axes) if rows.shape[1] == 8 else rows[:, 4:] * turns
+    return np.column_stack([rows[:, 0], rows[:, 1:4][:, order] * signs, angles])

@@ -7,6 +7,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .pose import Axes, in_unity
+
 Array = NDArray[np.float64]
 SwaySignal = Literal["board", "head"]
 Kinematic = Literal["board", "head", "motion"]
@@ -46,14 +48,18 @@ def located(place: object) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
-def as_rows(signal: Signal, rows: ArrayLike) -> Array:
-    """Return `rows` as an array with the signal's columns. A weight that is left out becomes NaN.
+def as_rows(signal: Signal, rows: ArrayLike, *, axes: Axes = "unity") -> Array:
+    """Return `rows` as an array with the signal's columns, in Unity's axes.
+
+    A weight that is left out becomes NaN, and a head's quaternion becomes angles.
 
     Raises:
         InputError: The rows have another shape.
     """
     names = COLUMNS[signal]
     problem = f"each {signal} row must be the numbers {', '.join(names)}"
+    if signal == "head":
+        problem += ", or have qx, qy, qz, qw in place of the angles"
     try:
         array = np.array(rows, dtype=np.float64, ndmin=2, copy=None)
     except (TypeError, ValueError):
@@ -62,6 +68,6 @@ def as_rows(signal: Signal, rows: ArrayLike) -> Array:
         return np.empty((0, len(names)))
     if array.shape[1:] == (REQUIRED.get(signal),):
         return np.concatenate([array, np.full((len(array), 1), np.nan)], axis=1)
-    if array.shape[1:] != (len(names),):
+    if array.shape[1:] != (len(names),) and (signal, array.shape[1:]) != ("head", (8,)):
         raise InputError(problem)
-    return array
+    return array if signal == "board" else in_unity(array, axes)

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
 from sealegs.detector.asking import Ask
 from sealegs.detector.comfort import Comfort, Mode
 from sealegs.detector.estimate import Estimate
+from sealegs.detector.pose import Axes
 from sealegs.detector.types import Kinematic, Level, SwaySignal
 
 LARGEST_MESSAGE = 2**20
@@ -136,6 +137,7 @@ class Samples(_Sent):
     type: Literal["samples"]
     signal: Kinematic = Field(description="Which columns the rows have.")
     rows: list[list[float | None]] = Field(max_length=20_000, description="A garbled row is dropped and counted.")
+    axes: Axes = Field("unity", description="Of head and motion rows. WebXR, OpenXR and Godot are `right-handed`.")
 
 
 class Report(_Sent):

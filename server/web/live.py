@@ -71,7 +71,7 @@ class _Client:
         except ValidationError as error:
             raise InputError(explain(error.errors(include_input=False))) from None
         if isinstance(message, Samples):
-            rows = as_rows(message.signal, message.rows)  # type: ignore[arg-type]
+            rows = as_rows(message.signal, message.rows, axes=message.axes)  # type: ignore[arg-type]
             for start in range(0, len(rows) or 1, ROWS_A_TURN):
                 self._station.take(Batch(message.signal, rows[start : start + ROWS_A_TURN]), self.number)
                 await self._take_turns()

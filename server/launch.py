@@ -18,7 +18,6 @@ from .protocol import LARGEST_MESSAGE
 from .service import Service
 from .storage.database import LOCK
 from .storage.recorder import Recorder
-from .web import storage_routes
 from .web.app import create_app
 
 
@@ -50,7 +49,6 @@ def launch(
             raise InputError(f"another Sealegs is using {config.data_dir}: stop it, or give --data-dir") from None
         service = Service(config, sources, pace=pace)
         app = create_app(service, token)
-        app.include_router(storage_routes.router)
         settings = uvicorn.Config(
             app,
             loop=event_loop(sys.platform),

@@ -1,17 +1,14 @@
 """The web application."""
 
-import mimetypes
 import sqlite3
 from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse, Response
+from fastapi.responses import FileResponse, JSONResponse
 from fastapi.security import HTTPBearer
-from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
-from starlette.types import Scope
 
 from sealegs.detector.evidence import THRESHOLDS, Sensitivity
 from sealegs.detector.types import InputError
@@ -19,21 +16,24 @@ from sealegs.drivers.toml_file import explain
 from sealegs.server.service import Service
 from sealegs.server.storage.archive import Conflict, NotFound
 
-from . import access_routes, alarm_routes, insight_routes, live, metrics, routes, session_routes, visit_routes
+from . import (
+    access_routes,
+    alarm_routes,
+    insight_routes,
+    live,
+    metrics,
+    routes,
+    session_routes,
+    storage_routes,
+    visit_routes,
+)
 from .error_pages import ErrorPages
+from .files import Files, page
 from .guard import Guard
 from .strict import refuse_unknown
 
 DASHBOARD = Path(__file__).parent / "dashboard"
-FRESH = {"Cache-Control": "no-cache"}  # or after an upgrade a browser would mix old scripts with new
-mimetypes.add_type("text/javascript", ".js")  # the Windows registry often says text/plain, which browsers refuse
-
-
-class _Files(StaticFiles):
-    async def get_response(self, path: str, scope: Scope) -> Response:
-        response = await super().get_response(path, scope)
-        response.headers.update(FRESH)
-        return response
+DOCUMENTED = routes, access_routes, alarm_routes, insight_routes, session_routes, storage_routes, visit_routes, metrics
 
 
 def create_app(service: Service, token: str) -> FastAPI:
@@ -49,7 +49,7 @@ def create_app(service: Service, token: str) -> FastAPI:
     )
     app.state.service, app.state.token = service, token
     # The guard does the checking; this only tells readers of the schema about the token.
-    for module in (routes, access_routes, alarm_routes, insight_routes, session_routes, visit_routes, metrics):
+    for module in DOCUMENTED:
         app.include_router(module.router, dependencies=[Depends(HTTPBearer(auto_error=False))])
     app.include_router(live.router)
     app.add_middleware(Guard, config=service.config, token=token)
@@ -77,11 +77,10 @@ def create_app(service: Service, token: str) -> FastAPI:
     async def cannot_save(_: Request, error: Exception) -> JSONResponse:
         return JSONResponse({"detail": f"The data folder cannot be used: {getattr(error, 'strerror', error)}"}, 507)
 
-    app.mount("/static", _Files(directory=DASHBOARD))
+    app.mount("/static", Files(directory=DASHBOARD))
 
     @app.get("/", include_in_schema=False)
     async def dashboard() -> FileResponse:
-        policy = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
-        return FileResponse(DASHBOARD / "index.html", headers={"Content-Security-Policy": policy, **FRESH})
+        return page(DASHBOARD)
 
     return app

@@ -22,7 +22,9 @@ def serve(
     port: Annotated[int | None, Option(help="8765 unless given.")] = None,
     data_dir: DataDir = None,
     keep_days: Annotated[float | None, Option(help="Erase recordings and visits once they are this old.")] = None,
-    certificate: Annotated[Path | None, Option(metavar="FILE", help="A PEM certificate, to switch on TLS.")] = None,
+    tls: Annotated[bool, Option("--tls", help="Add an HTTPS port with its own certificate, for WebXR.")] = False,
+    tls_port: Annotated[int | None, Option(help="The one after --port unless given.")] = None,
+    certificate: Annotated[Path | None, Option(metavar="FILE", help="A PEM certificate, for HTTPS on --port.")] = None,
     key: Annotated[Path | None, Option(metavar="FILE", help="Its private key.")] = None,
 ) -> None:
     """Run the service."""
@@ -33,6 +35,7 @@ def serve(
 
     from sealegs.detector.types import InputError
     from sealegs.drivers.toml_file import load_toml
+    from sealegs.server.access.address import is_loopback
     from sealegs.server.access.tokens import find_token, sign_in_link
     from sealegs.server.config import Config
     from sealegs.server.launch import launch
@@ -45,6 +48,8 @@ def serve(
         "port": port,
         "data_dir": data_dir,
         "keep_days": keep_days,
+        "tls": tls or tls_port is not None or None,
+        "tls_port": tls_port,
         "certificate": certificate,
         "key": key,
     }
@@ -57,6 +62,10 @@ def serve(
             print(f"Open the dashboard within 15 minutes: {sign_in_link(service.url, secret)}", flush=True)
         else:
             print("To open the dashboard, run `sealegs token --link`.", flush=True)
+        if service.tls_url:
+            print(f"HTTPS is on {service.tls_url}. For a code, press Try it in a headset on the dashboard.", flush=True)
+            if is_loopback(loaded.host):
+                print("A headset cannot reach it until you add --host 0.0.0.0.", flush=True)
         for note in {each.note for own in sources.values() for each in own if each.note}:
             print(note, flush=True)
         service.server.run([service.listener])

@@ -12,12 +12,13 @@ RUN python3 -m venv /opt/sealegs \
 
 FROM ${BASE}
 COPY --from=build /opt/sealegs /opt/sealegs
+COPY docker/health.py /opt/
 RUN useradd --uid 1000 --create-home --groups dialout sealegs && install -d -o sealegs -m 700 /data
 USER sealegs
 ENV PATH=/opt/sealegs/bin:$PATH XDG_DATA_HOME=/data
 VOLUME /data
-EXPOSE 8765
+EXPOSE 8765 8766
 HEALTHCHECK --interval=15s --timeout=5s \
-    CMD ["python3", "-c", "import urllib.request as web; web.urlopen('http://127.0.0.1:8765/healthz')"]
+    CMD ["python3", "/opt/health.py", "8765"]
 ENTRYPOINT ["sealegs"]
 CMD ["serve", "--host", "0.0.0.0"]

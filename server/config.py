@@ -40,6 +40,8 @@ class Config(BaseModel):
     port: int = Field(8765, ge=0, le=65535)
     data_dir: Path = Field(default_factory=user_folder)
     keep_days: float | None = Field(None, gt=0, le=36500)
+    tls: bool = False
+    tls_port: int | None = Field(None, ge=0, le=65535)
     certificate: Path | None = None
     key: Path | None = None
     allowed_hosts: list[str] = []

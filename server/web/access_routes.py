@@ -1,5 +1,7 @@
-"""REST for letting another device in: a headset's pairing, and a tablet's sign-in link."""
+"""REST for letting another device in: a headset's pairing or short code, and a tablet's sign-in link."""
 
+import re
+import time
 from typing import Annotated
 
 import segno
@@ -16,6 +18,10 @@ UNREACHABLE = (
     "The service listens on this computer alone, so a headset or tablet cannot reach it. "
     "Start it again with --host 0.0.0.0, then make a new code."
 )
+INSECURE = (
+    "A headset's browser enters VR only over HTTPS. "
+    "Start the service again with --host 0.0.0.0 --tls, then make a new code."
+)
 
 router = APIRouter(prefix="/v1", tags=["Access"])
 
@@ -26,6 +32,13 @@ class Invitation(BaseModel):
     text: str
     qr: str = Field(description="The same as a QR code: an SVG image in a `data:` address.")
     warning: str | None = Field(description="Why another device cannot use it.")
+
+
+class RideCode(Invitation):
+    """Its `text` is a link to the ride that holds the code."""
+
+    address: str = Field(description="What to type in the headset's browser.")
+    code: str = Field(description="What to type on that page.")
 
 
 class Revoked(BaseModel):
@@ -67,6 +80,19 @@ def add_pairing(station: StationAt, reach: Reach) -> Invitation:
 def revoke_pairings(station: StationAt) -> Revoked:
     """Withdraw all of the station's pairings, and close their sockets."""
     return Revoked(revoked=pairing.revoke(station.id))
+
+
+@router.post("/stations/{id}/ride-codes", status_code=201)
+async def add_ride_code(request: Request, station: StationAt, reach: Reach) -> RideCode:
+    """Make a short code that pairs one browser with this station, for the next 10 minutes."""
+    url, port = reach.url, request.app.state.tls_port
+    if port and url.startswith("http:"):
+        url = url_of("https", re.sub(r"^http://\[?|\]?(:\d+)?$", "", url), port)
+    code = request.app.state.codes.make(station.id, time.monotonic())
+    invitation = reach.invite(f"{url}/ride#{code}")
+    if url.startswith("http:"):
+        invitation.warning = INSECURE
+    return RideCode(**invitation.model_dump(), address=f"{url}/ride", code=code)
 
 
 @router.post("/sign-in-links", status_code=201)

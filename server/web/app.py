@@ -13,6 +13,7 @@ from fastapi_offline import FastAPIOffline
 from sealegs.detector.evidence import THRESHOLDS, Sensitivity
 from sealegs.detector.types import InputError
 from sealegs.drivers.toml_file import explain
+from sealegs.server.access.short_codes import ShortCodes
 from sealegs.server.service import Service
 from sealegs.server.storage.archive import Conflict, NotFound
 
@@ -22,6 +23,7 @@ from . import (
     insight_routes,
     live,
     metrics,
+    ride_routes,
     routes,
     session_routes,
     storage_routes,
@@ -36,8 +38,12 @@ DASHBOARD = Path(__file__).parent / "dashboard"
 DOCUMENTED = routes, access_routes, alarm_routes, insight_routes, session_routes, storage_routes, visit_routes, metrics
 
 
-def create_app(service: Service, token: str) -> FastAPI:
-    """The routes, websocket and offline API docs of a service, behind its guard."""
+def create_app(service: Service, token: str, *, tls_port: int | None = None) -> FastAPI:
+    """The routes, websocket and offline API docs of a service, behind its guard.
+
+    Args:
+        tls_port: Where it is also served over HTTPS.
+    """
     app: FastAPI = FastAPIOffline(
         title="Sealegs",
         version=version("sealegs"),
@@ -48,10 +54,12 @@ def create_app(service: Service, token: str) -> FastAPI:
         dependencies=[Depends(refuse_unknown)],
     )
     app.state.service, app.state.token = service, token
+    app.state.tls_port, app.state.codes = tls_port, ShortCodes()
     # The guard does the checking; this only tells readers of the schema about the token.
     for module in DOCUMENTED:
         app.include_router(module.router, dependencies=[Depends(HTTPBearer(auto_error=False))])
     app.include_router(live.router)
+    app.include_router(ride_routes.router)
     app.add_middleware(Guard, config=service.config, token=token)
     app.add_middleware(ErrorPages)
 
@@ -78,6 +86,7 @@ def create_app(service: Service, token: str) -> FastAPI:
         return JSONResponse({"detail": f"The data folder cannot be used: {getattr(error, 'strerror', error)}"}, 507)
 
     app.mount("/static", Files(directory=DASHBOARD))
+    app.mount("/ride/static", Files(directory=ride_routes.RIDE))
 
     @app.get("/", include_in_schema=False)
     async def dashboard() -> FileResponse:

@@ -4,6 +4,7 @@ import re
 import socket
 from ipaddress import ip_address
 
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -14,8 +15,10 @@ from sealegs.server.config import Config
 
 COOKIE = "sealegs"
 LARGEST_BODY = 65536
-PUBLIC = re.compile(r"/|/healthz|/static/.*")
+PUBLIC = re.compile(r"/|/healthz|/static/.*|/sealegs\.js|/ride|/ride/pairing|/ride/static/.*")
 LIVE = re.compile(r"/v1/stations/([^/]+)/live")
+# A browser can set no header on a websocket, and a URL ends up in logs. So it offers these two subprotocols.
+SUBPROTOCOL, BEARER = "sealegs", "bearer."
 LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 EXPIRED = (
     "This link is wrong or has expired. Make a new one under Set up, on a screen that is signed in, "
@@ -30,18 +33,23 @@ class Guard:
         self._app = app
         self._token = token
         self._cookie = derive(token, "cookie")
-        self._origins = set(config.allowed_origins)
+        self._origins = {origin.lower().rstrip("/") for origin in config.allowed_origins}
+        # With no credentials allowed, such a page cannot read anything by the dashboard's cookie.
+        self._cors = CORSMiddleware(self._admit, list(self._origins), ["*"], ["*"], allow_private_network=True)
         self._hosts = LOOPBACK | {host.lower() for host in (config.host, *config.allowed_hosts)}
         self._networked = config.host not in LOOPBACK
         if self._networked:
             self._hosts |= {socket.gethostname().lower(), f"{socket.gethostname().lower()}.local"}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        answer = None if scope["type"] == "lifespan" else self._check(HTTPConnection(scope))
-        await (answer or self._app)(scope, receive, send)
+        answer = self._app if scope["type"] == "lifespan" else self._check_sender(HTTPConnection(scope))
+        await (answer or self._cors)(scope, receive, send)
 
-    def _check(self, request: HTTPConnection) -> Response | None:
-        headers, path = request.headers, request.scope["path"]
+    async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await (self._check_token(HTTPConnection(scope)) or self._app)(scope, receive, send)
+
+    def _check_sender(self, request: HTTPConnection) -> Response | None:
+        headers = request.headers
         host, origin = headers.get("host", "").lower(), headers.get("origin")
         if not self._is_ours(re.sub(r":\d+$", "", host).strip("[]")):
             return _refuse(400, "Unknown Host: list the name in allowed_hosts")
@@ -49,9 +57,13 @@ class Guard:
             return _refuse(403, "Foreign Origin: list it in allowed_origins")
         if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > LARGEST_BODY:
             return _refuse(413, f"A body needs a Content-Length of at most {LARGEST_BODY}")
-        scheme, _, bearer = headers.get("authorization", "").partition(" ")
-        known = scheme.lower() == "bearer" and same(bearer, self._token)
-        known |= same(request.cookies.get(COOKIE, ""), self._cookie)
+        return None
+
+    def _check_token(self, request: HTTPConnection) -> Response | None:
+        path, bearer = request.scope["path"], _bearer(request)
+        known = same(bearer, self._token)
+        if SUBPROTOCOL not in request.scope.get("subprotocols", ()):  # or a revoked pairing would work on, by cookie
+            known |= same(request.cookies.get(COOKIE, ""), self._cookie)
         if path == "/login":
             query = request.query_params
             return self._sign_in(
@@ -78,6 +90,14 @@ class Guard:
         secure = request.scope["scheme"] == "https"
         response.set_cookie(COOKIE, self._cookie, 30 * 86400, httponly=True, samesite="strict", secure=secure)
         return response
+
+
+def _bearer(request: HTTPConnection) -> str:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    offered: list[str] = request.scope.get("subprotocols", [])
+    if scheme.lower() == "bearer":
+        return token
+    return next((each.removeprefix(BEARER) for each in offered if each.startswith(BEARER)), "")
 
 
 def _refuse(status: int, detail: str) -> Response:

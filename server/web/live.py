@@ -18,6 +18,7 @@ from sealegs.server.protocol import INCOMING, Error, Headset, Labels, Mark, Repo
 from sealegs.server.service import MOST_STATIONS
 from sealegs.server.station.station import Station
 
+from .guard import SUBPROTOCOL
 from .routes import StationAt, TheService
 
 MOST_CLIENTS = 32  # of one station
@@ -32,7 +33,7 @@ _NUMBERS = count(1)
 @router.websocket("/v1/stations/{id}/live")
 async def live(socket: WebSocket, station: StationAt, service: TheService) -> None:
     """Send a station's messages to one client, and act on that client's."""
-    await socket.accept()
+    await socket.accept(SUBPROTOCOL if SUBPROTOCOL in socket.scope["subprotocols"] else None)
     if len(station.clients) >= MOST_CLIENTS:
         await socket.close(1013, f"a station takes at most {MOST_CLIENTS} clients")
         return

@@ -1,14 +1,10 @@
-"""A study as the user's own files, listed in a spreadsheet; and a simulated one to learn from."""
+"""A study as the user's own files, listed in a spreadsheet."""
 
-import csv
 import re
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from sealegs.detector.types import InputError, located
-from sealegs.drivers.simulator import SimulatedWearer
 from sealegs.drivers.sway_file import Layout, read_sway
 
 from .form_headings import WHENS
@@ -64,13 +60,13 @@ def _visit(entry: Entry, condition: str, lowest: int, layout: Layout) -> Visit:
         raise InputError(f"{other.pop()[:40]!r} is neither before nor after: keep those two, and a row for each visit")
     unsaid = entry.when or "after"
     numbers = {name: entry.number(name) for name in FACTS}
-    for name, highest in _scales([3] * len(ITEMS)).items():
+    for name, highest in scales([3] * len(ITEMS)).items():
         numbers[f"{name}_change"] = entry.number(f"{name}_change", -highest, highest)
         for part in WHENS:
             column = name if part == unsaid and f"{name}_{part}" not in entry.cells else f"{name}_{part}"
             numbers[f"{name}_{part}"] = entry.number(column, 0, highest)
     sheets = {when or unsaid: read_answers(answers, first=lowest) for when, answers in entry.answers.items()}
-    numbers |= {f"{name}_{when}": value for when, sheet in sheets.items() for name, value in _scales(sheet).items()}
+    numbers |= {f"{name}_{when}": value for when, sheet in sheets.items() for name, value in scales(sheet).items()}
     if ratings := _ratings(entry.cells.get("ratings_given", "")):
         numbers["peak_fms"] = numbers["peak_fms"] or max(fms for _, fms in ratings)
     files = (entry.file(f"sway_{part}") or (entry.file("sway") if part == unsaid else None) for part in WHENS)
@@ -102,7 +98,8 @@ def _ratings(cell: str) -> list[tuple[float, float]]:
     return ratings
 
 
-def _scales(ratings: list[int]) -> dict[str, float]:
+def scales(ratings: list[int]) -> dict[str, float]:
+    """The SSQ's total and subscales, by the names of their columns."""
     scores = score(ratings)
     return {name: getattr(scores, name, scores.total) for name in SCALES}
 
@@ -121,40 +118,3 @@ def _joined(one: Visit, other: Visit) -> Visit:
         one.after if other.after is None else other.after,
     )
     return replace(one, **labels, before=before, after=after)
-
-
-def write_example(folder: Path, *, people: int = 11, seed: int = 0) -> Path:
-    """Write a simulated study, two visits a person, in which sway and symptoms share a planted cause."""
-    folder.mkdir(parents=True, exist_ok=True)
-    random, rows = np.random.default_rng(seed), []
-    for person in range(1, people + 1):
-        wearer, size, susceptibility = SimulatedWearer(seed + person), random.uniform(1, 2), random.uniform(0.05, 1)
-        for condition, dose in (("observe", 1.0), ("adapt", 0.7)):
-            sickness, row = (
-                susceptibility * dose,
-                {"participant": f"S{person:02}", "condition": condition, "simulated": "yes"},
-            )
-            for part, level in (("before", 0.0), ("after", sickness)):
-                row[f"sway_{part}"] = f"S{person:02}-{condition}-{part}.csv"
-                sway = wearer.sway(2048, size * (1 + level * random.uniform(0.6, 1.0)))
-                sway[:, 0] -= sway[0, 0]
-                np.savetxt(
-                    folder / row[f"sway_{part}"], sway[:, :3], "%.3f", ",", header="time_s,lr_mm,fb_mm", comments=""
-                )
-                scores = _scales(random.binomial(3, 0.02 + 0.4 * level, len(ITEMS)).tolist())
-                row |= {f"{name}_{part}": str(value) for name, value in scores.items()}
-            rows.append(row | _ride(sickness, np.random.default_rng([seed, len(rows)])))
-    with (folder / "manifest.csv").open("w", newline="") as file:
-        writer = csv.DictWriter(file, rows[0])
-        writer.writeheader()
-        writer.writerows(rows)
-    return folder / "manifest.csv"
-
-
-def _ride(sickness: float, random: np.random.Generator) -> dict[str, str]:
-    """Up to ten minutes, with a rating in each, that stop at a rating of 15."""
-    ratings = np.cumsum(random.poisson(2 * sickness, 10)).clip(max=20)
-    ratings = ratings[: 1 + (ratings < 15).sum()]
-    given = "; ".join(f"{60 * minute} s: {fms}" for minute, fms in enumerate(ratings, 1))
-    ending = "sickness" if ratings[-1] >= 15 else "completed"
-    return {"ending": ending, "duration_s": str(60 * len(ratings)), "ratings_given": given}

@@ -32,7 +32,8 @@ def study(
     import json
 
     from sealegs.assessment import report
-    from sealegs.assessment.manifest import read_manifest, write_example
+    from sealegs.assessment.example_study import write_example
+    from sealegs.assessment.manifest import read_manifest
     from sealegs.assessment.outcomes import Outcomes
     from sealegs.assessment.regression import FEWEST_PEOPLE, Line
     from sealegs.assessment.relation import fit_line

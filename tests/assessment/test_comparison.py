@@ -108,7 +108,7 @@ def test_simulated_open_and_excluded_visits_are_named_and_count_in_nothing():
     page = report.render(found)
     assert "These visits are simulated" not in page
     assert "simulated: 1; excluded: 1; still open: 1" in page
-    assert [each.numbers for each in outcomes(table(SLEEP) + others, simulated=True).counted][0]["ssq_change"] == 200
+    assert outcomes(table(SLEEP) + others, simulated=True).counted[0].numbers["ssq_change"] == 200
     with pytest.raises(InputError, match="excluded: 1; still open: 1"):
         outcomes(others[1:])
 

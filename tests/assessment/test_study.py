@@ -6,7 +6,8 @@ import pytest
 from scipy import stats
 
 from sealegs.assessment import regression, relation
-from sealegs.assessment.manifest import read_manifest, write_example
+from sealegs.assessment.example_study import write_example
+from sealegs.assessment.manifest import read_manifest
 from sealegs.assessment.regression import Line
 from sealegs.assessment.stance import read_stance
 from sealegs.assessment.study import Visit, analyse, analyse_visit
@@ -79,6 +80,7 @@ def test_a_gap_is_flagged_and_not_spliced():
 
 def test_a_manifest_as_a_spreadsheet_saves_it(manifest):
     header, *rows = manifest.read_text().splitlines()
+    rows = ['{},"{}"'.format(*row.rsplit(",", 1)) for row in rows]  # the ratings have semicolons of their own
     rows = [";".join(cell if ".csv" in cell else cell.replace(".", ",") for cell in row.split(",")) for row in rows]
     rows[1] = rows[1].replace("S01;", "s01;", 1)
     messy = manifest.with_name("messy.csv")

@@ -101,7 +101,7 @@ calibrate(rows, model="paper")
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout == "compact\n"
-    assert done.stderr.endswith('InputError: PyTorch is missing: in the Sealegs folder, run pip install ".[torch]"\n')
+    assert done.stderr.endswith(': PyTorch is missing: in the Sealegs folder, run pip install -e ".[torch]"\n')
 
 
 def test_pretraining_gives_a_population_that_detects():

@@ -13,7 +13,7 @@ from support import sealegs
 from support.browser import HOSTILE, picture, refusals, screen, visit
 from support.signals import head
 
-TICK = """answers => answers.forEach((value, at) => document.querySelector(`[name=item${at}][value="${value}"]`).click())"""
+TICK = """all => all.forEach((value, at) => document.querySelector(`[name=item${at}][value="${value}"]`).click())"""
 FIND = """([selector, text]) => [...document.querySelectorAll(selector)].find((each) => each.textContent === text)"""
 # Playwright's own waits look ever more rarely, which would double the time that a study takes.
 WAIT = f"""async what => {{

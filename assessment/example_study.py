@@ -1,0 +1,46 @@
+"""A simulated study to learn from."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+
+from sealegs.drivers.simulator import SimulatedWearer
+
+from .manifest import scales
+from .questionnaire import ITEMS
+
+
+def write_example(folder: Path, *, people: int = 11, seed: int = 0) -> Path:
+    """Write a simulated study, two visits a person, in which sway and symptoms share a planted cause."""
+    folder.mkdir(parents=True, exist_ok=True)
+    random, rows = np.random.default_rng(seed), list[dict[str, str]]()
+    for person in range(1, people + 1):
+        wearer, size, susceptibility = SimulatedWearer(seed + person), random.uniform(1, 2), random.uniform(0.05, 1)
+        for condition, dose in (("observe", 1.0), ("adapt", 0.7)):
+            sickness = susceptibility * dose
+            row = {"participant": f"S{person:02}", "condition": condition, "simulated": "yes"}
+            for part, level in (("before", 0.0), ("after", sickness)):
+                row[f"sway_{part}"] = f"S{person:02}-{condition}-{part}.csv"
+                sway = wearer.sway(2048, size * (1 + level * random.uniform(0.6, 1.0)))
+                sway[:, 0] -= sway[0, 0]
+                np.savetxt(
+                    folder / row[f"sway_{part}"], sway[:, :3], "%.3f", ",", header="time_s,lr_mm,fb_mm", comments=""
+                )
+                scores = scales(random.binomial(3, 0.02 + 0.4 * level, len(ITEMS)).tolist())
+                row |= {f"{name}_{part}": str(value) for name, value in scores.items()}
+            rows.append(row | _ride(sickness, np.random.default_rng([seed, len(rows)])))
+    with (folder / "manifest.csv").open("w", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+    return folder / "manifest.csv"
+
+
+def _ride(sickness: float, random: np.random.Generator) -> dict[str, str]:
+    """Up to ten minutes, with a rating in each, that stop at a rating of 15."""
+    ratings = np.cumsum(random.poisson(2 * sickness, 10)).clip(max=20)
+    ratings = ratings[: 1 + (ratings < 15).sum()]
+    given = "; ".join(f"{60 * minute} s: {fms}" for minute, fms in enumerate(ratings, 1))
+    ending = "sickness" if ratings[-1] >= 15 else "completed"
+    return {"ending": ending, "duration_s": str(60 * len(ratings)), "ratings_given": given}

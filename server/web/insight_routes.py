@@ -1,9 +1,5 @@
-"""REST for reports over many recordings. Each is made by a process of its own, one at a time."""
+"""REST for reports over many recordings."""
 
-import asyncio
-import os
-import subprocess
-import sys
 from datetime import date
 from importlib.resources import files
 from typing import Annotated
@@ -13,14 +9,11 @@ from fastapi.responses import HTMLResponse
 
 from sealegs.assessment import insights
 from sealegs.assessment.insights.plays import Pair, Request
-from sealegs.detector.types import InputError
-from sealegs.server.service import Service
-from sealegs.server.storage import reporter
 
+from .reporter import Insights, make
 from .routes import TheService
 
 router = APIRouter(prefix="/v1", tags=["Insights"])
-_turn = asyncio.Lock()
 
 
 async def _selection(
@@ -54,19 +47,21 @@ Requested = Annotated[Request, Depends(_request)]
 @router.get("/insights")
 async def get_insights(request: Requested, service: TheService) -> Response:
     """The figures of each group, two versions, and whether sway helps; and as `html`, their pictures."""
-    return Response(await _make(service, "page", request), media_type="application/json")
+    job = Insights(folder=service.config.data_dir, product="page", request=request)
+    return Response(await make(job), media_type="application/json")
 
 
 @router.get("/insights/report.html", response_class=HTMLResponse)
 async def get_report(request: Requested, service: TheService) -> Response:
     """The report as one file. It names nobody, unless it is grouped by participant."""
-    return HTMLResponse(await _make(service, "document", request), headers=_saved_as("sealegs-report.html"))
+    job = Insights(folder=service.config.data_dir, product="document", request=request)
+    return HTMLResponse(await make(job), headers=_saved_as("sealegs-report.html"))
 
 
 @router.get("/insights/tables.zip", response_class=Response)
 async def get_tables(selection: Selected, service: TheService) -> Response:
     """Many recordings as tidy CSV tables."""
-    tables = await _make(service, "tables", selection)
+    tables = await make(Insights(folder=service.config.data_dir, product="tables", request=selection))
     return Response(tables, media_type="application/zip", headers=_saved_as("sealegs-tables.zip"))
 
 
@@ -78,25 +73,3 @@ def get_style() -> Response:
 
 def _saved_as(name: str) -> dict[str, str]:
     return {"Content-Disposition": f'attachment; filename="{name}"'}
-
-
-async def _make(service: Service, product: reporter.Product, request: Request) -> bytes:
-    job = reporter.Job(product=product, folder=service.config.data_dir, request=request).model_dump_json().encode()
-    async with _turn:
-        process = await asyncio.to_thread(
-            subprocess.Popen,
-            [sys.executable, "-P", "-m", reporter.__name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
-            creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
-        )
-        try:
-            result, _ = await asyncio.to_thread(process.communicate, job)
-        finally:
-            process.kill()  # if the service is stopping
-    if process.returncode == reporter.REFUSED:
-        raise InputError(result.decode(errors="replace"))
-    if process.returncode:
-        raise OSError(0, "the report failed; the service's log has the cause")
-    return bytes(result)

@@ -1,7 +1,7 @@
 """REST for studies: their definitions, the order of conditions, and reports."""
 
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 from sealegs.server.settings import StationId
 from sealegs.server.visits import editing, store
 from sealegs.server.visits.design import Definition, Study, folded
-from sealegs.server.visits.reporter import make
 
+from .reporter import StudyFile, StudyReport, make
 from .routes import TheService
 
 MEDIA = {"report.html": "text/html", "report.json": "application/json", "visits.csv": "text/csv"}
@@ -70,10 +70,8 @@ async def propose(
 
 
 @router.get("/{id}/{file}", response_class=Response)
-async def get_report(
-    id: str, file: Literal["report.html", "report.json", "visits.csv"], service: TheService
-) -> Response:
+async def get_report(id: str, file: StudyFile, service: TheService) -> Response:
     """The report, its figures, or the table of visits."""
     study = await get_study(id, service)
-    made = await make(service.config.data_dir, study.id, file)
+    made = await make(StudyReport(folder=service.config.data_dir, study=study.id, file=file))
     return Response(made, media_type=MEDIA[file], headers={"Content-Security-Policy": POLICY})

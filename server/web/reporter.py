@@ -1,0 +1,118 @@
+"""Makes reports in a process of their own, so that the live one stays prompt and never loads SciPy or Matplotlib.
+
+That process reads one job from standard input, and writes the result to standard output; or why there is none.
+"""
+
+import asyncio
+import json
+import os
+import signal
+import sqlite3
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+from typing import IO, Literal
+
+from pydantic import BaseModel, TypeAdapter
+
+from sealegs.assessment.insights.plays import Request
+from sealegs.detector.types import InputError
+from sealegs.server.storage.database import opened
+
+REFUSED = 2  # the exit status when the output is a cause, in place of the result
+StudyFile = Literal["report.html", "report.json", "visits.csv"]
+_turn = asyncio.Lock()
+
+
+class Insights(BaseModel):
+    """A report over many recordings, or their tables."""
+
+    folder: Path
+    product: Literal["page", "document", "tables"]
+    request: Request
+
+    def write(self, database: sqlite3.Connection, target: IO[bytes]) -> None:
+        """Make it, in this process."""
+        from sealegs.assessment.insights import example, page
+        from sealegs.assessment.insights.report import Report
+        from sealegs.server.storage.plays import read_plays
+        from sealegs.server.storage.tables import write_tables
+
+        if self.product == "tables":
+            with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
+                write_tables(database, self.request, lambda name: archive.open(name, "w", force_zip64=True))
+            return
+        report = Report(example.example() if self.request.example else read_plays(database, self.request), self.request)
+        if self.product == "document":
+            target.write(page.document(report).encode())
+        else:
+            target.write(json.dumps(report.summary() | {"html": page.body(report)}).encode())
+
+
+class StudyReport(BaseModel):
+    """One of a study's files."""
+
+    folder: Path
+    study: str
+    file: StudyFile
+
+    def write(self, database: sqlite3.Connection, target: IO[bytes]) -> None:
+        """Make it, in this process."""
+        from sealegs.assessment import report
+        from sealegs.assessment.outcomes import Outcomes
+        from sealegs.assessment.regression import Line
+        from sealegs.assessment.visit_table import visit_table
+        from sealegs.server.visits.gathering import gather
+
+        outcomes = Outcomes(gather(database, self.study), ["compact"], lambda _: None)
+        if self.file == "visits.csv":
+            target.write(visit_table(outcomes.results, Line.load(self.folder)))
+        elif self.file == "report.html":
+            target.write(report.render(outcomes).encode())
+        else:
+            target.write(json.dumps(report.summary(outcomes)).encode())
+
+
+async def make(job: Insights | StudyReport) -> bytes:
+    """The job's result. One is made at a time.
+
+    Raises:
+        InputError: There is nothing to report on, or the process failed.
+    """
+    async with _turn:
+        process = await asyncio.to_thread(
+            subprocess.Popen,
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+            creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
+        )
+        try:
+            result, _ = await asyncio.to_thread(process.communicate, job.model_dump_json().encode())
+        finally:
+            process.kill()  # if the service is stopping
+    if process.returncode == REFUSED:
+        raise InputError(result.decode(errors="replace"))
+    if process.returncode:
+        raise InputError("the report failed: the service's log has the cause")
+    return bytes(result)
+
+
+def main() -> None:
+    """Do the job."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole console; the parent ends us
+    if sys.platform != "win32":  # there, the parent sets the priority
+        os.nice(10)
+    job: Insights | StudyReport = TypeAdapter(Insights | StudyReport).validate_json(sys.stdin.buffer.read())
+    try:
+        with opened(job.folder) as database:
+            job.write(database, sys.stdout.buffer)
+    except InputError as error:
+        sys.stdout.buffer.write(str(error).encode())
+        sys.exit(REFUSED)
+
+
+if __name__ == "__main__":
+    main()

@@ -5,6 +5,7 @@ python benchmarks/recordings.py
 
 import json
 import shutil
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -16,7 +17,12 @@ from playwright.sync_api import sync_playwright
 
 from sealegs.drivers.simulator import SimulatedWearer
 from sealegs.server.access.tokens import sign_in_link
+from sealegs.server.service import FLUSH_S
 from sealegs.server.storage.database import opened
+from sealegs.server.storage.recorder import Recorder
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from support.rig import Rig
 
 MINUTE = SimulatedWearer().sway(2400)
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -41,37 +47,19 @@ def soak():
 
 def record(folder, hours, signals):
     """Record as live use does, in small chunks, on a fake clock. Every value is noise, the worst case for size."""
-    from sealegs.detector import calibrate
-    from sealegs.drivers.source import Batch
-    from sealegs.server.service import FLUSH_S
-    from sealegs.server.settings import Settings
-    from sealegs.server.station.station import Station
-    from sealegs.server.storage.recorder import Recorder
-
-    class Inline:
-        def warm(self, model):
-            pass
-
-        def submit(self, job):
-            jobs.append(job)
-
-    now, jobs, random, recorder = [0.0], [], np.random.default_rng(0), Recorder(folder)
-    station = Station("default", [], Settings(), fitter=Inline(), recorder=recorder, clock=lambda: now[0])
+    random, recorder = np.random.default_rng(0), Recorder(folder)
+    rig = Rig(recorder=recorder)
     for step in range(round(hours * 3600 / FLUSH_S)):
-        now[0] += FLUSH_S
+        rig.now += FLUSH_S
         for signal, rate_hz in signals.items():
-            count = round(rate_hz * FLUSH_S)
-            rows = (
-                MINUTE.take(range(step * count, (step + 1) * count), 0, mode="wrap")
-                if signal == "board"
-                else np.ones((count, 7))
-            )
+            places = np.arange(step * (count := round(rate_hz * FLUSH_S)), (step + 1) * count)
+            rows = MINUTE.take(places, 0, mode="wrap") if signal == "board" else np.ones((count, 7))
             rows = rows + random.normal(0, 0.01, rows.shape)
-            rows[:, 0] = (step * count + np.arange(count)) / rate_hz
-            station.handle(Batch(signal, rows), None)
-        if jobs:
-            jobs.pop().done(calibrate(MINUTE))
-        recorder.flush(even_if_busy=True)
+            rows[:, 0] = places / rate_hz
+            rig.send(signal, rows)
+        rig.do("tick")
+        recorder.flush()
+    rig.deliver(rig.station.close(rig.now))
     recorder.close()
     size = sum(path.stat().st_size for path in folder.iterdir())
     print(f"Storage for {', '.join(signals)}: {size / hours / 1e6:.1f} MB an hour")
@@ -123,7 +111,8 @@ def main():
         record(folder := Path(scratch, "board"), 2, {"board": 40})
         with opened(folder) as database:
             session = database.execute("SELECT id FROM sessions").fetchone()[0]
-            insert = "INSERT INTO sessions VALUES (NULL, ?, 'a', NULL, '2027-01-01', 'board', 1, 60, 0, 1)"
+            columns = "id, station, started_utc, steering, simulated, ending"
+            insert = f"INSERT INTO sessions ({columns}) VALUES (?, 'a', '2026-01-01', 'board', 1, 'ended')"
             database.executemany(insert, ((str(number),) for number in range(5000)))
         with service(data_dir=folder) as (http, _):
             time_routes(http, session)

@@ -11,27 +11,8 @@ from typing import TypeVar
 
 from sealegs.detector.types import InputError
 
-from .cells import (
-    COMMENT,
-    LARGEST_FILE,
-    VECTOR,
-    Page,
-    column_name,
-    find_separator,
-    flattened,
-    is_number,
-    read_pages,
-    read_text,
-    split,
-    squashed,
-    trimmed,
-)
+from .cells import COMMENT, VECTOR, Page, find_separator, flattened, is_number, read_pages, split, squashed, trimmed
 from .header import aligned_units, are_units, facts, qualified, rates, spanning, split_header
-
-__all__ = [
-    "CLOCK", "LARGEST_FILE", "MISSING", "Rows", "Sheet", "Table", "column_name", "find_sheet", "find_table", "is_total",
-    "read_text",
-]  # fmt: skip
 
 HEAD_LINES = 1000  # a table begins within these
 MOST_COLUMNS, MOST_CELLS = 16_384, 20_000_000  # the second only where words are kept

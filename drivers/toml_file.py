@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from sealegs.detector.types import InputError
 
-from .table import read_text
+from .cells import read_text
 
 Checked = TypeVar("Checked", bound=BaseModel)
 

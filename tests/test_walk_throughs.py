@@ -1,0 +1,135 @@
+"""Each kind of user's walk-through, with the commands that its page gives. A socket plays the game's part."""
+
+import os
+import re
+import signal
+import subprocess
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+from websockets.sync.client import connect
+
+from support import ROOT, SEALEGS, sealegs
+from support.browser import enter, press
+from support.server import Client
+
+
+@pytest.fixture
+def follow(page, tmp_path, monkeypatch):
+    """Runs a page's first command in a terminal, and opens its link. Gives the service's address, and the next."""
+    pty = pytest.importorskip("pty", reason="needs a pseudo-terminal")
+    (tmp_path / "sealegs").mkdir()
+    monkeypatch.chdir(tmp_path / "sealegs")
+
+    def start(name):
+        lines = re.findall(r"^python run\.py (.*)", (ROOT / "docs" / name).read_text("utf-8"), re.MULTILINE)
+        first, last = (line.split() for line in lines)
+        ours, theirs = pty.openpty()
+        terminal = stack.enter_context(os.fdopen(ours))
+        process = stack.enter_context(subprocess.Popen([SEALEGS, *first, "--port", "0"], stdout=theirs))
+        os.close(theirs)
+        stack.callback(process.send_signal, signal.SIGINT)
+        stack.callback(page.close)
+        link = next(line for line in terminal if "/login" in line).split()[-1]
+        page.goto(link)
+        return link.partition("/login")[0].replace("http", "ws"), last
+
+    with ExitStack() as stack:
+        yield start
+
+
+@contextmanager
+def game(address, station="default", token=None):
+    headers = {"Authorization": f"Bearer {token or sealegs('token').strip()}"}
+    with connect(f"{address}/v1/stations/{station}/live", additional_headers=headers, proxy=None) as socket:
+        client = Client(socket)
+        client.send("wearer", resume=True)
+        client.send("headset", on=True)
+        yield client
+
+
+def go(page, name):
+    page.get_by_role("link", name=name, exact=True).first.click()
+    expect(page.locator("main h1").first).to_contain_text(name)
+
+
+def test_a_game_developer_sees_easing_then_finds_the_worst_scene(follow, page):
+    address, report = follow("unity.md")
+    with game(address) as player:
+        page.locator(".tile a").first.click()
+        player.send("report", fms=12)
+        player.until(lambda status: status["comfort"]["speed"] < 0.9)
+        expect(page.locator(".tile")).to_contain_text("Rated 12 of 20")
+        player.send("report", fms=0)
+        player.until(lambda status: status["comfort"]["speed"] == 1)
+
+        page.get_by_label("Mode").select_option(label="Observe only")
+        press(page, "New wearer")
+        player.until(mode="observe", rating=None)
+        enter(page, "Participant", "Ada", "Name")
+        player.until(participant="Ada")
+        player.send("report", fms=0)
+        for scene, fms in (("lake", 0), ("cave", 4), ("lake", 4)):
+            player.send("labels", labels={"scene": scene})
+            began_s = player.until(labels={"scene": scene})["in_vr_s"]
+            player.until(lambda status, began_s=began_s: status["in_vr_s"] > began_s + 1)
+            player.send("report", fms=fms)
+        go(page, "Insights")
+        expect(page.locator("main")).to_contain_text("cave")
+        printed = sealegs(*report)
+    assert printed.index("cave") < printed.index("lake")
+    assert "cave" in Path("playtests/report.html").read_text("utf-8")
+
+
+def test_a_researcher_defines_a_study_runs_a_visit_and_gets_its_files(follow, page):
+    def answer(step, value):
+        expect(page.locator("[aria-current=step]")).to_have_text(step)
+        page.locator(f"[name^=item][value='{value}']").evaluate_all("all => all.forEach((each) => each.click())")
+        press(page, "Save answers")
+
+    address, study = follow("study.md")
+    go(page, "Visits")
+    go(page, "New study")
+    page.get_by_label("Study name").fill("Turning")
+    for row, name in zip(page.get_by_role("group", name="Condition").all(), ("Smooth", "Snap"), strict=True):
+        row.get_by_label("Condition name").fill(name)
+        row.get_by_label("Labels for the game").fill(f"turn={name.lower()}")
+    press(page, "Save the study")
+    with game(address) as player:
+        page.get_by_label("Participant").fill("P1")
+        expect(page.get_by_text("Proposed: Smooth.")).to_be_visible()
+        press(page, "Start")
+        answer("SSQ before", 0)
+        press(page, "Start VR")
+        player.until(labels={"condition": "Smooth", "turn": "smooth"}, mode="observe")
+        player.send("report", fms=20)
+        answer("SSQ after", 1)
+        expect(page.locator("[aria-current=step]")).to_have_text("Done")
+    sealegs(*study)
+    assert re.search(r"P1,Smooth.*78\.54", Path("study/visits.csv").read_text("utf-8"))
+    assert "Turning" in Path("study/report.html").read_text("utf-8")
+
+
+def test_an_operator_pairs_a_booth_handles_an_alarm_and_backs_up(follow, page):
+    address, backup = follow("dashboard.md")
+    go(page, "Set up")
+    enter(page, "New station", "booth-1", "Add")
+    press(page, "Pair booth-1")
+    token = page.locator(".secret").inner_text().rpartition("#")[2]
+    press(page, "Done")
+    go(page, "Stations")
+    with game(address, "booth-1", token) as ada:
+        ada.send("wearer", participant="Ada")
+        ada.send("report", fms=12)
+        press(page, "Acknowledge")
+        expect(page.locator("#alarms")).to_contain_text("Acknowledged")
+        ada.until(lambda status: status["comfort"]["speed"] < 0.9)
+        ada.send("headset", on=False)
+        press(page, "Someone new")
+        press(page, "Yes, someone new")
+        ada.until(lambda status: (status["participant"], status["comfort"]["speed"]) == (None, 1))
+        go(page, "Insights")
+        sealegs(*backup)
+    assert "Ada" in sealegs("sessions", "list", "--data-dir", backup[-1])

@@ -80,7 +80,7 @@ def set_up(extras: list[str]) -> None:
     target = f".[{','.join(extras)}]" if extras else "."
     print(f"Installing {target} into .venv. The first time, this takes a few minutes.", file=sys.stderr, flush=True)
     if not (VENV / "pyvenv.cfg").exists() or not succeeds("pip", "--version", quiet=True):
-        venv.create(VENV, with_pip=True)
+        venv.create(VENV, with_pip=True, symlinks=sys.platform != "win32")
     if platform.system() == "Linux" and WITH_TORCH.intersection(extras):
         install_cpu_torch()
     if not succeeds("pip", "install", "-q", "-c", PINS, "-e", target):

@@ -8,7 +8,8 @@ COPY . .
 ARG EXTRAS=
 RUN python3 -m venv /opt/sealegs \
     && /opt/sealegs/bin/pip install --no-cache-dir -c constraints.txt ".${EXTRAS}" \
-    && /opt/sealegs/bin/pip uninstall -y pip
+    && /opt/sealegs/bin/pip uninstall -y pip setuptools \
+    && find /opt/sealegs/lib/*/site-packages/scipy -name tests -prune -exec rm -r {} +
 
 FROM ${BASE}
 COPY --from=build /opt/sealegs /opt/sealegs

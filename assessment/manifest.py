@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from sealegs.detector.types import InputError, located
+from sealegs.drivers.cells import column_name
 from sealegs.drivers.sway_file import Layout, read_sway
 
 from .form_headings import WHENS
@@ -15,6 +16,11 @@ from .study import FACTS, SCALES, TEXTS, Visit
 _MEASURES = ("sway", *SCALES)
 _RESULTS = {*FACTS, *_MEASURES, *(f"{name}_{part}" for name in _MEASURES for part in (*WHENS, "change"))}
 _LABELS = ("visit", "condition", "group", "ending", "closing", "simulated", "left_out", "ratings_given", *TEXTS)
+_NOTHING = {"", "na", "n_a", "nan", "null", "none", "no", "false", "0"}
+_ENDINGS = {
+    **dict.fromkeys(("complete", "finished", "done", "ok", "normal"), "completed"),
+    **dict.fromkeys(("sick", "nausea", "cybersickness", "motion_sickness"), "sickness"),
+}
 
 
 def read_manifest(path: Path, layout: Layout, *, first: int | None = None) -> list[Visit]:
@@ -75,17 +81,25 @@ def _visit(entry: Entry, condition: str, lowest: int, layout: Layout) -> Visit:
         id=entry.cells.get("visit", ""),
         participant=entry.person,
         condition=condition,
-        ending=entry.cells.get("ending", "").lower(),
+        ending=_ending(entry.cells.get("ending", "")),
         before=before,
         after=after,
         numbers={name: value for name, value in numbers.items() if value is not None},
-        simulated=entry.cells.get("simulated", "").lower() in ("yes", "true", "1"),
-        closing=entry.cells.get("closing", "").lower(),
+        simulated=column_name(entry.cells.get("simulated", "")) in ("yes", "y", "true", "1"),
+        closing=_ending(entry.cells.get("closing", "")),
         answers=sheets,
         ratings=ratings,
         texts={name: entry.cells[name] for name in TEXTS if entry.cells.get(name)},
-        left_out=entry.cells.get("left_out", ""),
+        left_out="" if column_name(left_out := entry.cells.get("left_out", "")) in _NOTHING else left_out,
     )
+
+
+def _ending(cell: str) -> str:
+    """In the report's words, so that another word for a whole ride makes no dropout."""
+    word = column_name(cell)
+    if word in _NOTHING:
+        return ""
+    return _ENDINGS.get(word, word.replace("_", " "))
 
 
 def _ratings(cell: str) -> list[tuple[float, float]]:

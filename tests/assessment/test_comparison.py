@@ -145,3 +145,11 @@ def test_answers_coded_from_one_need_first(tmp_path):
     (path := tmp_path / "answers.csv").write_text(f"{header}\nP1{',2' * 16}\nP2{',1' * 16}\n")
     assert "--first" in sealegs("study", path, "--json", expect=2)
     assert json.loads(sealegs("study", path, "--json", "--first", 1))["people"] == 2
+
+
+def test_the_usual_words_for_a_whole_ride_make_no_dropout(tmp_path):
+    cells = ["Completed.,", "finished,no", "OK,FALSE", "n/a,-", ",0", "Sick,", "Battery died,", "completed,pilot"]
+    rows = [f"P{number},A,5,{cell}" for number, cell in enumerate(cells)]
+    (path := tmp_path / "m.csv").write_text("\n".join(["participant,condition,ssq,ending,left_out", *rows]))
+    found = outcomes(read_manifest(path, Layout()))
+    assert (found.dropouts("A"), found.left_out) == ({"sickness": 1, "battery died": 1}, {"pilot": 1})

@@ -245,11 +245,12 @@ export class Sealegs extends EventTarget {
     this.#taps.clear();
     for (const { gamepad } of this.#session?.inputSources ?? []) {
       if (!gamepad) continue;
-      const [, , x = 0, y = 0] = gamepad.axes;
+      const [x = 0, y = 0] = gamepad.axes.slice(-2), [button] = this.#answerWith;
+      const touchpad = button === 3 && gamepad.axes.length < 4; // a Vive wand has that in place of a stick
       if (Math.abs(x) > Math.abs(stick)) stick = x;
       trigger ||= Boolean(gamepad.buttons[0]?.pressed);
       // Many games sprint while a stick is pressed in and pushed forward.
-      if (gamepad.buttons[this.#answerWith[0]]?.pressed && Math.abs(y) <= LEAN) hands++;
+      if (gamepad.buttons[touchpad ? 2 : button]?.pressed && Math.abs(y) <= LEAN) hands++;
     }
     return { stick, trigger, answer: hands >= 2 || this.#keys.has("Enter") };
   }

@@ -1,6 +1,6 @@
 // Adding stations, and letting headsets and tablets in.
 
-import { api, card, entry, field, h, input, show, sure, toast } from "./ui.js";
+import { api, card, entry, field, form, h, input, show, sure, toast } from "./ui.js";
 
 export const stationAdder = () => entry("New station", input({ maxlength: 40 }), "Add", async (id) => {
   if (!/^[a-z0-9][\w-]*$/i.test(id)) throw new Error("A station's name has letters, digits, - and _, such as booth-1.");
@@ -9,18 +9,32 @@ export const stationAdder = () => entry("New station", input({ maxlength: 40 }),
   return known ? `There is already a station ${id}.` : `Added ${id}.`;
 });
 
+// A dialog, so that a credential is not left on a screen that visitors can see.
+function reveal(title, ...children) {
+  const dialog = h("dialog.card", { "aria-label": title, onclose: () => dialog.remove() }, h("h1", {}, title), ...children,
+    h("form.row", { method: "dialog" }, h("button", {}, "Done")));
+  document.body.appendChild(dialog).showModal();
+}
+
 export async function setup({ onStations }) {
   const url = h("input", { type: "url", placeholder: "Found automatically", autocomplete: "off" });
-  const list = h("div");
+  const [list, rideAt] = [h("div"), h("select", { name: "station" })];
 
   async function invite(path, title, advice) {
     const { text, qr, warning } = await api(path, "POST", { url: url.value || null });
-    // In a dialog, so that a credential is not left on a screen that visitors can see.
-    const dialog = h("dialog.card", { "aria-label": title, onclose: () => dialog.remove() }, h("h1", {}, title),
+    reveal(title,
       warning ? h("p.danger", {}, `✕ ${warning}`) : h("p", {}, h("img.qr", { src: qr, alt: "QR code" })),
-      h("p", {}, warning ? "Until then, this works on the service's own computer:" : advice), h("code.secret", {}, text),
-      h("form.row", { method: "dialog" }, h("button", {}, "Done")));
-    document.body.appendChild(dialog).showModal();
+      h("p", {}, warning ? "Until then, this works on the service's own computer:" : advice), h("code.secret", {}, text));
+  }
+
+  async function ride({ station }) {
+    const { address, code, warning } = await api(`/stations/${station}/ride-codes`, "POST", { url: url.value || null });
+    reveal(`Ride at ${station}`,
+      warning ? h("p.danger", {}, `✕ ${warning}`) : h("ol", {},
+        h("li", {}, "In the headset's browser, on the same network, open", h("p.typed", {}, address)),
+        h("li", {}, "If it warns that the connection is not private, press Advanced, and proceed. The service signed its own certificate."),
+        h("li", {}, "Type this code. It works once, within 10 minutes.", h("p.typed", {}, code.replace(/^.../, "$& ")))),
+      h("p", {}, h("a", { href: `/ride#${code}`, target: "_blank" }, "Play on this screen instead")));
   }
 
   function row({ id }) {
@@ -38,12 +52,18 @@ export async function setup({ onStations }) {
       button("button", pair, "Pair"), button("button", unpair, "Unpair"), button("button.danger", remove, "Remove"));
   }
 
-  const draw = (stations) => stations && show(list, stations.map(row));
+  function draw(stations) {
+    if (!stations) return;
+    show(list, stations.map(row));
+    show(rideAt, stations.map(({ id }) => h("option", { value: id }, id)));
+  }
   draw(await api("/stations"));
   onStations(draw);
   const signIn = () => invite("/sign-in-links", "Sign in a tablet", "Scan this with the tablet's camera within 15 minutes. Whoever does can see and change everything.");
   return [h("div.narrow.stack", {},
     h("h1", {}, "Set up"),
+    card("The ride", h("p", {}, "A coin course that runs in a headset's browser, with nothing to install."),
+      form("row", ride, field("Ride at", rideAt), h("button.primary", {}, "Try it in a headset"))),
     card("Another screen", h("p", {}, "A tablet or phone on this network can show the same dashboard."), h("button", { onclick: signIn }, "Sign in a tablet")),
     card("Stations", h("p", {}, "A station is one headset. Pair it with a game or a board that runs on another device."), stationAdder(), list),
     card("Address", h("p", {}, "If a code has the wrong address, as it may in a container, give the right one and make the code again."),

@@ -1,0 +1,45 @@
+// A game around sealegs.js, with a scripted socket and controllers, on a clock that the test advances.
+async () => {
+  const beats = new Map(), sockets = [];
+  const pad = () => ({ axes: [0, 0, 0, 0], buttons: Array.from({ length: 6 }, () => ({ pressed: false, value: 0 })) });
+  const [{ Sealegs }, { Player }] = [await import("/sealegs.js"), await import("/ride/static/player.js")];
+  window.WebSocket = class {
+    static OPEN = 1;
+    readyState = 0;
+    constructor() { sockets.push(this); }
+    send(text) { game.sent.push(JSON.parse(text)); }
+    close() { this.readyState = 3; }
+  };
+  window.setInterval = (beat) => beats.set(beat, beat) && beat;
+  window.clearInterval = (beat) => beats.delete(beat);
+  Date.now = () => 10 * game.frames;
+
+  const session = Object.assign(new EventTarget(), {
+    visibilityState: "visible", inputSources: ["left", "right"].map((handedness) => ({ handedness, gamepad: pad() })),
+  });
+  const game = window.game = {
+    Sealegs, session, frames: 0, sent: [], player: new Player(), pose: null,
+    pads: session.inputSources.map(({ gamepad }) => gamepad),
+    silent: false,
+    status: { type: "status", state: "monitoring", presence: "present", stay: "first", ask: null, comfort: { speed: 1, turn: 1, vignette: 0 } },
+    start(options) {
+      game.sealegs = new Sealegs("ws://127.0.0.1:1/v1/stations/default/live#token", options);
+      game.sealegs.watch(session);
+    },
+    press(button, pressed) { for (const { buttons } of game.pads) buttons[button] = { pressed, value: Number(pressed) }; },
+    lean(x, y = 0) { for (const { axes } of game.pads) axes.splice(-2, 2, x, y); },
+    run(seconds, eachFrame) {
+      for (let left = Math.round(100 * seconds); left > 0; left--) {
+        if (game.frames++ % 10 === 0) {
+          const socket = sockets.at(-1);
+          if (!game.silent && socket.readyState === 0) Object.assign(socket, { readyState: 1 }).onopen();
+          if (!game.silent) socket.onmessage?.({ data: JSON.stringify(game.status) });
+          beats.forEach((beat) => beat());
+        }
+        eachFrame?.();
+        game.player.step(0.01, game.pose, session, game.sealegs);
+        game.sealegs.frame(10 * game.frames, { pose: game.pose, rig: game.player.rig });
+      }
+    },
+  };
+}

@@ -1,12 +1,14 @@
 """`sealegs demo`."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 PACE = 5.0
+RIDE = "demo-ride"  # not `default`, whose pairings are the user's own
 
 
 def demo(
@@ -29,13 +31,35 @@ def demo(
     from .narrator import narrate
 
     token = secrets.token_urlsafe() if headless else find_token()
-    with tempfile.TemporaryDirectory() as folder, suppress(KeyboardInterrupt):
+    with tempfile.TemporaryDirectory() as folder, suppress(KeyboardInterrupt), ExitStack() as stack:
         config = load_toml(Config, None, port=0 if headless and port is None else port, data_dir=Path(folder))
         with launch(config, {"default": [Simulator(pace=PACE)]}, token, pace=PACE) as service:
             print(f"A simulated wearer, at {PACE:g} times real time. Nothing here is a measurement of a person.")
             if not headless:
                 link = f"{sign_in_link(service.url, token)}#/station/default"
-                print(f"Watch it at {link}\nCtrl-C stops it.", flush=True)
+                ride = stack.enter_context(_ride(Path(folder) / RIDE, token))
+                print(f"Watch it at {link}\nRide the coin course yourself at {ride}\nCtrl-C stops it.", flush=True)
                 threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()  # some browsers block
             with asyncio.Runner(loop_factory=service.server.config.get_loop_factory()) as runner:
                 runner.run(narrate(service, token, once=headless))
+
+
+@contextmanager
+def _ride(folder: Path, token: str) -> Iterator[str]:
+    """A link to the ride, on a service of its own, since a person cannot keep up with the simulation's clock."""
+    import threading
+
+    from sealegs.drivers.toml_file import load_toml
+    from sealegs.server.access import pairing
+    from sealegs.server.config import Config
+    from sealegs.server.launch import launch
+
+    with launch(load_toml(Config, None, port=0, data_dir=folder, stations={RIDE: {}}), {}, token) as service:
+        serving = threading.Thread(target=service.server.run, args=([service.listener],))
+        serving.start()
+        try:
+            yield f"{service.url}/ride#{pairing.pairing_string(service.url, RIDE)}"
+        finally:
+            service.server.should_exit = True
+            serving.join()
+            pairing.revoke(RIDE)

@@ -1,0 +1,162 @@
+"""The ride in Chromium, against the real service: in an emulated headset, and on a flat screen."""
+
+import io
+import os
+import re
+import signal
+import subprocess
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from support import SEALEGS, shared
+from support.browser import enter, outage, press, refusals, screen, visit
+from support.server import TOKEN
+from support.signals import sway
+from support.webxr import tls_url, wear
+
+STATION = "/v1/stations/default"
+FOLDER = os.environ.get("SCREENSHOTS")
+VIEW = {"width": 1200, "height": 700} if FOLDER else {"width": 320, "height": 200}  # the processor does the drawing
+
+
+def shows(page, pattern, where="#prompt"):
+    """Waits frame by frame, since a prompt may pass before `expect` looks again. A player then takes a moment."""
+    test = "([where, pattern]) => new RegExp(pattern).test(document.querySelector(where).textContent)"
+    page.wait_for_function(test, arg=[where, pattern])
+    page.evaluate("async () => { for (const _ of [1, 2]) await new Promise(requestAnimationFrame); }")
+
+
+def picture(page, name):
+    if FOLDER:
+        page.screenshot(path=Path(FOLDER) / f"ride-{name}.png")
+
+
+def corner_brightness(page):
+    return np.mean(Image.open(io.BytesIO(page.screenshot())).getpixel((1, 1))[:3])
+
+
+def both(page, call):
+    page.evaluate(f"() => Object.values(headset.controllers).forEach((each) => each.{call})")
+
+
+def test_a_headset_pairs_calibrates_answers_slows_and_resumes_its_stay(serve, browser):
+    recording = np.loadtxt(shared("head/p07-a.csv"), delimiter=",", skiprows=1)
+    server = serve("--tls")
+    server.http.patch(f"{STATION}/settings", json={"head_calibration_s": 5, "ask": "never", "brief_lift_s": 60})
+    with screen(browser, viewport=VIEW, ignore_https_errors=True) as page, server.client() as operator:
+        wear(page, recording)
+        page.goto(f"{tls_url(server)}/ride")
+        enter(page, "Code", server.http.post(f"{STATION}/ride-codes").json()["code"], "Pair")
+        press(page, "Enter VR")
+        first = operator.until(state="monitoring", steering="head", presence="present")
+        assert first["labels"] == {"game": "Coin course", "display": "headset"}
+
+        server.http.post(f"{STATION}/ask")
+        shows(page, "To answer, hold both sticks")
+        picture(page, "vr-question")
+        both(page, "updateButtonValue('thumbstick', 1)")
+        shows(page, r"How sick[^]*\?$")
+        both(page, "updateButtonValue('thumbstick', 0)")
+        picture(page, "vr-unanswered")
+        both(page, "updateAxes('thumbstick', 1, 0)")
+        shows(page, r"\n20$")
+        both(page, "updateAxes('thumbstick', 0, 0)")
+        picture(page, "vr-rating")
+        both(page, "updateButtonValue('thumbstick', 1)")
+        shows(page, "Take the headset off")
+        both(page, "updateButtonValue('thumbstick', 0)")
+        picture(page, "vr-break")
+        assert operator.until(lambda status: status["rating"])["rating"]["fms"] == 20
+
+        assert corner_brightness(page) > 60  # the vignette waits for motion
+        page.evaluate("headset.controllers.right.updateAxes('thumbstick', 1, 0)")
+        shows(page, "Eased to 40%", "#progress")
+        assert corner_brightness(page) < 30
+        picture(page, "vr-eased")
+
+        page.evaluate("headset.updateVisibilityState('hidden')")
+        operator.until(presence="away")
+        page.reload()
+        press(page, "Enter VR")
+        again = operator.until(presence="present", state="monitoring")
+        assert (again["stay"], again["comfort"]["speed"]) == (first["stay"], pytest.approx(0.4, abs=0.02))
+        page.evaluate("headset.activeSession.end()")
+        operator.until(presence="away")
+        press(page, "Play on this screen")
+        operator.until(lambda status: status["labels"].get("display") == "screen")
+
+    # The ride really turned more slowly, and to the right: 60 degrees a second, times the floor.
+    with zipfile.ZipFile(io.BytesIO(server.http.get(f"/v1/sessions/{first['session']}/export.zip").content)) as export:
+        turns = np.loadtxt(export.read("motion.csv").splitlines(), delimiter=",", skiprows=1)[:, 5]
+    assert np.median(turns[turns > 1][-3:]) == pytest.approx(24, abs=4)
+
+
+def test_a_keyboard_pairs_from_the_dashboard_plays_answers_and_outlasts_the_service(serve, browser):
+    server = serve()
+    with screen(browser) as page:
+        visit(page, server, "setup")
+        press(page, "Try it in a headset")
+        expect(page.locator("dialog")).to_contain_text("--tls")
+        link = page.get_by_role("link", name="Play on this screen").get_attribute("href")
+        page.set_viewport_size(VIEW)
+        page.goto(f"{server.url}/ride")
+        with refusals(page, 403):
+            enter(page, "Code", f"{(int(link[-6:]) + 1) % 10**6:06}", "Pair")
+            shows(page, "wrong, used or too old", "#trouble")
+        picture(page, "wrong-code")
+        page.goto(server.url + link)
+        press(page, "Play on this screen")
+        assert page.url == f"{server.url}/ride"
+        page.keyboard.down("w")
+        shows(page, "^1 of 30", "#progress")
+        page.keyboard.up("w")
+        picture(page, "flat")
+
+        server.http.post(f"{STATION}/ask")
+        shows(page, "To answer, hold Enter")
+        picture(page, "flat-question")
+        page.keyboard.down("Enter")
+        shows(page, "How sick")
+        page.keyboard.up("Enter")
+        for rating in range(3):
+            page.keyboard.down("ArrowRight")
+            page.keyboard.up("ArrowRight")
+            shows(page, rf"\n{rating}$")
+        picture(page, "flat-rating")
+        with server.client() as operator:
+            page.keyboard.down("Enter")
+            assert operator.until(lambda status: status["rating"])["rating"]["fms"] == 2
+        with server.client() as board:
+            board.samples(sway(3))
+            shows(page, "look at the cross")
+            picture(page, "flat-cross")
+
+        with outage(page):
+            server.kill()
+            shows(page, "Not connected", "#progress")
+            server = serve(port=server.port)
+            shows(page, "coins$", "#progress")
+            page.keyboard.press("Escape")
+            server.http.delete(f"{STATION}/pairings")
+            expect(page.get_by_label("Code")).to_be_visible()
+            picture(page, "unpaired")
+            page.goto("about:blank")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs to send Ctrl-C to one process")
+def test_the_demo_links_to_a_ride_and_withdraws_its_pairing(browser, tmp_path):
+    command, environment = [SEALEGS, "demo", "--port", "0"], os.environ | {"BROWSER": "true", "SEALEGS_TOKEN": TOKEN}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as demo:
+        try:
+            with screen(browser, viewport=VIEW) as page:
+                page.goto(re.search(r"http\S+", next(line for line in demo.stdout if "/ride#" in line))[0])
+                shows(page, "Connected to the station demo-ride", "#link")
+        finally:
+            demo.send_signal(signal.SIGINT)
+        assert demo.wait(20) == 0
+    assert not list((tmp_path / "home").rglob("pairings/*"))

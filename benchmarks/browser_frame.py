@@ -1,0 +1,76 @@
+"""The browser client's cost on the main thread, in Chromium, while it streams to a real server.
+
+The pose and the controllers are plain objects, so the WebXR runtime's share of the cost is not measured.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+from harness import HEADERS, live_url, service
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from support.browser import chromium
+from support.signals import head
+from support.webxr import as_webxr
+
+FRAMES, RATE_HZ = 1800, 90
+# Only an isolated page gets a clock that is finer than 0.1 ms.
+ISOLATED = {"Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp"}
+GAME = """async ([pairing, rows, frames, rateHz]) => {
+  let spentMs = 0, eased = 1;
+  const timed = (work) => (...given) => {
+    const startMs = performance.now();
+    work(...given);
+    spentMs += performance.now() - startMs;
+  };
+  // Sending and receiving happen between frames. Each is charged to the frame that follows it.
+  const [every, { set }] = [setInterval, Object.getOwnPropertyDescriptor(WebSocket.prototype, "onmessage")];
+  window.setInterval = (beat, ms) => every(timed(beat), ms);
+  Object.defineProperty(WebSocket.prototype, "onmessage", { set(hear) { set.call(this, hear && timed(hear)); } });
+
+  const sealegs = new (await import("/sealegs.js")).Sealegs(pairing), times = [];
+  const gamepad = { axes: [0, 0, 0.3, -1], buttons: Array(6).fill({ pressed: false }) };
+  sealegs.watch(Object.assign(new EventTarget(), { inputSources: [{ gamepad }, { gamepad }] }));
+  sealegs.report(16); // so that the command is changing
+  const frame = timed((timeMs, inputs) => {
+    sealegs.frame(timeMs, inputs);
+    eased = Math.min(sealegs.speed, sealegs.turn, 1 - sealegs.vignette * sealegs.moving);
+    window.prompted = sealegs.prompt;
+  });
+  for (let index = 0, startMs = performance.now(); times.length < frames; index++) {
+    const timeS = index / rateHz, [, x, y, z, qx, qy, qz, w] = rows[index], angle = timeS / 2;
+    await new Promise((resume) => setTimeout(resume, startMs + 1000 * timeS - performance.now()));
+    const pose = { transform: { position: { x, y, z }, orientation: { x: qx, y: qy, z: qz, w } } };
+    const position = { x: 4 * Math.cos(angle), y: 0, z: -4 * Math.sin(angle) };
+    const quaternion = { x: 0, y: Math.sin(angle / 2), z: 0, w: Math.cos(angle / 2) };
+    frame(1000 * timeS, { pose, rig: { position, quaternion } });
+    if (sealegs.status?.state === "monitoring") times.push(spentMs);
+    spentMs = 0;
+  }
+  return { times, eased, isolated: crossOriginIsolated, prompt: prompted?.kind };
+}"""
+
+
+def main():
+    with service() as (http, _), chromium() as browser:
+        # A question is always open, so that the controllers are read.
+        http.patch("/v1/stations/default/settings", json={"head_calibration_s": 5, "ask_every_s": 1})
+        page, pairing = browser.new_page(), f"{live_url(http)}#{HEADERS['Authorization'].removeprefix('Bearer ')}"
+        page.context.grant_permissions(["local-network-access"])  # a page that is made up here is not a local one
+        page.route("**/game", lambda route: route.fulfill(content_type="text/html", headers=ISOLATED, body=""))
+        page.goto(str(http.base_url.join("/game")))
+        rows, times_s = as_webxr(head(120)), np.arange(0, 119, 1 / RATE_HZ)
+        rows[:, 4:] *= np.sign(rows[:, 7:])
+        poses = np.column_stack([np.interp(times_s, rows[:, 0], column) for column in rows.T])
+        result = page.evaluate(GAME, [pairing, poses.tolist(), FRAMES, RATE_HZ])
+        assert (result["isolated"], result["eased"] < 1, result["prompt"]) == (True, True, "question"), result["prompt"]
+        median, tail = np.percentile(result["times"], [50, 99])
+        print(
+            f"Chromium {browser.version}: median {median:.3f} ms, mean {np.mean(result['times']):.3f} ms, "
+            f"99th percentile {tail:.3f} ms, in {FRAMES} frames"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -15,6 +15,7 @@ from .form_headings import find_person, split_when
 _ALIASES = {
     **dict.fromkeys(("total", "ssq_total", "total_ssq", "ssq_score", "total_score"), "ssq"),
     **{f"ssq_{name}": name for name in ("nausea", "oculomotor", "disorientation")},
+    **{"peak_rating": "peak_fms", "max_fms": "peak_fms", "time_stayed_s": "duration_s"},
     **{"eda": "gsr", "ekg": "ecg", "start": "start_s", "end": "end_s", "sway_file": "sway"},
 }
 

@@ -153,3 +153,8 @@ def test_the_usual_words_for_a_whole_ride_make_no_dropout(tmp_path):
     (path := tmp_path / "m.csv").write_text("\n".join(["participant,condition,ssq,ending,left_out", *rows]))
     found = outcomes(read_manifest(path, Layout()))
     assert (found.dropouts("A"), found.left_out) == ({"sickness": 1, "battery died": 1}, {"pilot": 1})
+
+
+def test_a_manifest_may_name_its_columns_as_the_report_does(tmp_path):
+    (path := tmp_path / "m.csv").write_text("Participant;Peak rating;Time stayed, s\nP1;4;600\n")
+    assert read_manifest(path, Layout())[0].numbers == {"peak_fms": 4, "duration_s": 600}

@@ -137,5 +137,5 @@ export async function visit({ id, signal, reload }) {
     stale, notices(current, send, correct), card(STEPS[step], body),
     corrections(current, studies, send, correct),
     step !== "done" && fold("Leave the visit unfinished", () =>
-      form("row", (fields) => send("end", fields), field("Reason", choice({ name: "ending" }, early)), h("button.danger", {}, "End the visit"))))];
+      form("row", (fields) => send("end", fields), field("Reason", choice({ name: "ending", required: true }, { "": "Choose…", ...early })), h("button.danger", {}, "End the visit"))))];
 }

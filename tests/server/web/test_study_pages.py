@@ -140,6 +140,7 @@ def test_a_study_of_six_from_its_definition_to_its_report(page, serve, tmp_path)
     for name in ("Pilot", "Slip"):
         begin(name, "Smooth")
         page.get_by_text("Leave the visit unfinished").click()
+        page.get_by_role("combobox", name="Reason").select_option("other")
         press(page, "End the visit")
         at_step(page, "Done")
         page.get_by_text("Correct this visit").click()

@@ -97,6 +97,11 @@ class LiveStation:
             asyncio.get_running_loop().call_soon(self._commons.tasks.call, "Scoring", self._commons.assess)
         self._commons.cuts[self] = cut
 
+    @property
+    def waiting(self) -> bool:
+        """Whether its last sway has yet to be assessed."""
+        return self in self._commons.cuts
+
     def finish(self, cut: Cut | None, windows: Windows) -> None:
         """Go on from `take`."""
         self.deliver(self.station.finish(self.clock(), cut, windows))
@@ -145,7 +150,7 @@ class LiveStation:
                 listener(event)
 
     def _catch_up(self) -> None:
-        if self in self._commons.cuts:
+        if self.waiting:
             self._commons.assess()
 
     def _completed(self, status: Status) -> Status:

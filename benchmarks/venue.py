@@ -12,6 +12,7 @@ import json
 import re
 import sys
 import time
+from itertools import cycle
 
 import numpy as np
 import psutil
@@ -22,6 +23,7 @@ from websockets.asyncio.client import connect
 from sealegs.drivers.simulator import SimulatedWearer
 
 CALIBRATION = 540  # tenths of a second
+WEARERS = 25  # different ones, who take the stations in turn
 NEWEST = re.compile(rb'"t_s":([\d.]+)')
 
 
@@ -29,9 +31,9 @@ def samples(signal, rows):
     return json.dumps({"type": "samples", "signal": signal, "rows": rows.round(6).tolist()})
 
 
-def signals(tenths, unity):
+def signals(tenths, unity, seed):
     """Each signal's rows, (tenths, rows, columns). The last one steers."""
-    board = SimulatedWearer().sway(4 * tenths)
+    board = SimulatedWearer(seed).sway(4 * tenths)
     if not unity:
         return {"board": board.round(3).reshape(tenths, 4, 4)}
     time_s = np.arange(9 * tenths) / 90
@@ -74,21 +76,28 @@ async def play(socket, start, script, delays):
     listener.cancel()
 
 
-async def run(count, seconds, unity):
-    rows = signals(CALIBRATION + 10 * seconds, unity)
+def wearer(seconds, unity, seed):
+    """The message that calibrates, the newest time and messages of each tenth after it, and the rows in all."""
+    rows = signals(CALIBRATION + 10 * seconds, unity, seed)
     signal, steering = list(rows.items())[-1]
     opening = samples(signal, np.concatenate(steering[:CALIBRATION]))
     tenths = range(CALIBRATION, len(steering))
     script = [(steering[tenth, -1, 0], [samples(name, each[tenth]) for name, each in rows.items()]) for tenth in tenths]
+    return opening, script, steering[..., 0].size
+
+
+async def run(count, seconds, unity):
+    openings, scripts, sizes = zip(*(wearer(seconds, unity, seed) for seed in range(WEARERS)), strict=True)
     with service() as (http, process):
         names, turn, delays = [f"s{number}" for number in range(count - 1)], asyncio.Semaphore(4), []
         for name in names:
             http.put(f"/v1/stations/{name}")
-        sockets = await asyncio.gather(*(join(http, name, opening, turn) for name in ["default", *names]))
+        joining = (join(http, name, opening, turn) for name, opening in zip(["default", *names], cycle(openings)))
+        sockets = await asyncio.gather(*joining)
         server, start = psutil.Process(process.pid), time.perf_counter() + 3
         gc.disable()  # the clients' own pauses would count against the service
         playing = asyncio.gather(
-            *(play(socket, start + place / count / 10, script, delays) for place, socket in enumerate(sockets))
+            *(play(each, start + at / count / 10, scripts[at % WEARERS], delays) for at, each in enumerate(sockets))
         )
         await asyncio.sleep(3)
         print(f"measuring process {process.pid}", file=sys.stderr, flush=True)
@@ -100,7 +109,7 @@ async def run(count, seconds, unity):
         await asyncio.sleep(1.5)
         recordings = http.get("/v1/sessions").json()
         kept = sum(http.get(f"/v1/sessions/{each['id']}/sway.csv").text.count("\n") - 1 for each in recordings)
-        lost, unanswered = count * steering[..., 0].size - kept, count * len(script) - len(delays)
+        lost, unanswered = count * sizes[0] - kept, count * len(scripts[0]) - len(delays)
         print(f"{count} stations: {spread(delays)}; {cost}; {lost} samples lost, {unanswered} unanswered", flush=True)
 
 

@@ -1,7 +1,7 @@
 """When a station's stay is saved, and taking it up again after a restart."""
 
-import math
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from sealegs.detector.baseline import Baseline
 from sealegs.detector.types import Signal
@@ -33,7 +33,7 @@ class Checkpoints:
     def __init__(self) -> None:
         self._gist: object = [None, {}]
         self._keys: list[str] | None = None
-        self._saved_s = -math.inf
+        self._period: int | None = None
 
     def due(self, station: Station, now_s: float, *, final: bool = False) -> list[Event]:
         """A checkpoint, if one is due."""
@@ -42,7 +42,9 @@ class Checkpoints:
         expected = occupancy.expected if station.settings.record else None
         labels = station.labels.of(OPERATOR)
         gist = [expected, labels, *(saving.gist(stay) for stay in stays.values())]
-        if gist == self._gist and not (stays and (final or now_s - self._saved_s > EVERY_S)):
+        # Each station has its own moment in the period, or hundreds would save at once.
+        period = int(now_s / EVERY_S + crc32(station.id.encode()) / 2**32)
+        if gist == self._gist and not (stays and (final or period != self._period)):
             return []
         state = {name: saving.save(stay) for name, stay in stays.items()}
         clock = {"expected": expected, "labels": labels, "clock_s": now_s, "epoch_s": occupancy.epoch_s}
@@ -50,7 +52,7 @@ class Checkpoints:
         mentions = [each for each in (expected, *(a.id for a in abouts), *(a.participant for a in abouts)) if each]
         baselines = {key: each for stay in stays.values() for key, each in saving.baselines_of(stay).items()}
         news = None if list(baselines) == self._keys else baselines
-        self._gist, self._keys, self._saved_s = gist, list(baselines), now_s
+        self._gist, self._keys, self._period = gist, list(baselines), period
         return [Checkpoint(station.id, state | clock if stays or expected or labels else None, mentions, news)]
 
 

@@ -35,7 +35,7 @@ def define(database: sqlite3.Connection, definition: Definition, id: str | None 
         before, after = (each.model_dump(include=set(Definition.model_fields)) for each in (old, study))
         changed = [name for name in after if visits and before[name] != after[name]]
         study.corrections = old.corrections + [Correction(field=n, old=before[n], new=after[n]) for n in changed]
-    query = "INSERT INTO studies VALUES (?, ?) ON CONFLICT DO UPDATE SET record = excluded.record"
+    query = "INSERT INTO studies VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET record = excluded.record"
     database.execute(query, (study.id, study.model_dump_json()))
     return study
 

@@ -118,6 +118,11 @@ def _tidy(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 
+def folded(name: str) -> str:
+    """What the spellings of one name share."""
+    return _tidy(unicodedata.normalize("NFKC", name).casefold())
+
+
 Name = Annotated[str, Field(max_length=100, description="A name or code.", examples=["P07"]), AfterValidator(_tidy)]
 
 

@@ -42,8 +42,13 @@ def new_page(
 ) -> Page:
     """For a stay that starts at `origin_s` on a clock that read 0 at `epoch_s`, in Unix time."""
     started = datetime.fromtimestamp(epoch_s + origin_s, UTC)
-    name, utc = f"{started:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}", started.isoformat(timespec="milliseconds")
+    name, utc = id_and_start(started)
     return Page(About(name, station, utc, steering, simulated, None, None, None, None, None), origin_s, kept)
+
+
+def id_and_start(started: datetime) -> tuple[str, str]:
+    """A new recording's `id` and `started_utc`."""
+    return f"{started:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}", started.isoformat(timespec="milliseconds")
 
 
 class Log:

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-import unicodedata
 from collections.abc import Collection, Iterator
 from datetime import date
 from typing import Any
@@ -11,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from sealegs.detector.types import Array, InputError, SwaySignal
+from sealegs.server.protocol import folded
 from sealegs.server.station.events import Ending, Entry, Score
 
 from .packing import unpack
@@ -104,12 +104,7 @@ def participants(database: sqlite3.Connection, search: str = "") -> list[Partici
 
 
 def _is_found(name: str | None, search: str) -> bool:
-    return name is not None and _folded(search) in _folded(name)
-
-
-def _folded(text: str) -> str:
-    # SQLite's own LIKE and lower() know only ASCII.
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return name is not None and folded(search) in folded(name)  # SQLite's own LIKE knows only ASCII
 
 
 class Recording:

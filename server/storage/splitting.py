@@ -1,7 +1,6 @@
 """Moving the end of one recording into another."""
 
 import json
-import secrets
 import sqlite3
 from datetime import datetime, timedelta
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from sealegs.detector.types import InputError
 from sealegs.server.station.events import Score
+from sealegs.server.station.log import id_and_start
 
 from .archive import Recording
 from .packing import pack, unpack
@@ -78,12 +78,11 @@ def settle_assumed(database: sqlite3.Connection, session: str, participant: str 
     database.execute("UPDATE sessions SET assumed_from_s = NULL WHERE id = ?", (session,))
     if same:
         return
-    started = datetime.fromisoformat(summary.started_utc) + timedelta(seconds=from_s)
-    new = f"{started:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+    new, started_utc = id_and_start(datetime.fromisoformat(summary.started_utc) + timedelta(seconds=from_s))
     database.execute(
         """INSERT INTO sessions (id, participant, started_utc, station, steering, simulated, ending)
         SELECT ?, ?, ?, station, steering, simulated, ending FROM sessions WHERE id = ?""",
-        (new, participant, started.isoformat(timespec="milliseconds"), session),
+        (new, participant, started_utc, session),
     )
     database.execute("UPDATE sessions SET ending = 'ended' WHERE id = ?", (session,))
     split(database, session, new, from_s, "{}", from_s, rode=True)

@@ -1,6 +1,5 @@
 """A study as its researcher defines it, and the order in which its conditions are proposed."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
@@ -10,17 +9,12 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
 from sealegs.detector.comfort import Mode
 from sealegs.detector.types import InputError, SwaySignal
-from sealegs.server.protocol import LabelKey, LabelValue, Name
+from sealegs.server.protocol import LabelKey, LabelValue, Name, folded
 
 Step = Literal["ssq_before", "sway_before", "exposure", "sway_after", "ssq_after", "done"]
 STEPS: tuple[Step, ...] = get_args(Step)
 Title = Annotated[Name, Field(min_length=1)]
 Stances = Literal["none", "either", SwaySignal]
-
-
-def folded(name: str) -> str:
-    """What the spellings of one name share."""
-    return unicodedata.normalize("NFKC", name).casefold()
 
 
 class Correction(BaseModel):

@@ -5,10 +5,11 @@ import sqlite3
 from datetime import UTC, datetime
 
 from sealegs.detector.types import InputError
+from sealegs.server.protocol import folded
 from sealegs.server.storage.archive import Conflict
 
 from . import recordings, store
-from .design import BY_MODE, Correction, Definition, Study, folded
+from .design import BY_MODE, Correction, Definition, Study
 from .visit import Changes, Intake, Visit
 
 

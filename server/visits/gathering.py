@@ -5,9 +5,10 @@ import sqlite3
 
 from sealegs.assessment import study as plain
 from sealegs.detector.types import InputError
+from sealegs.server.protocol import folded
 
 from . import recordings, store
-from .design import Correction, Study, folded
+from .design import Correction, Study
 from .visit import Visit
 
 

@@ -6,9 +6,10 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
+from sealegs.server.protocol import folded
 from sealegs.server.settings import StationId
 from sealegs.server.visits import editing, store
-from sealegs.server.visits.design import Definition, Study, folded
+from sealegs.server.visits.design import Definition, Study
 
 from .reporter import StudyFile, StudyReport, make
 from .routes import TheService

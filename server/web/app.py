@@ -16,6 +16,7 @@ from sealegs.drivers.toml_file import explain
 from sealegs.server.access.short_codes import ShortCodes
 from sealegs.server.service import Service
 from sealegs.server.storage.archive import Conflict, NotFound
+from sealegs.server.storage.database import Unusable
 
 from . import (
     access_routes,
@@ -35,6 +36,7 @@ from .guard import Guard
 from .strict import refuse_unknown
 
 DASHBOARD = Path(__file__).parent / "dashboard"
+STATUSES: dict[type, int] = {NotFound: 404, Conflict: 409, Unusable: 507}
 DOCUMENTED = routes, access_routes, alarm_routes, insight_routes, session_routes, storage_routes, visit_routes, metrics
 
 
@@ -77,13 +79,17 @@ def create_app(service: Service, token: str, *, tls_port: int | None = None) -> 
     @app.exception_handler(RequestValidationError)
     async def refuse(_: Request, error: Exception) -> JSONResponse:
         detail = explain(list(error.errors())) if isinstance(error, RequestValidationError) else str(error)
-        code = 404 if isinstance(error, NotFound) else 409 if isinstance(error, Conflict) else 422
-        return JSONResponse({"detail": detail.encode(errors="replace").decode()}, code)
+        return JSONResponse({"detail": detail.encode(errors="replace").decode()}, STATUSES.get(type(error), 422))
 
     @app.exception_handler(OSError)
     @app.exception_handler(sqlite3.OperationalError)
     async def cannot_save(_: Request, error: Exception) -> JSONResponse:
         return JSONResponse({"detail": f"The data folder cannot be used: {getattr(error, 'strerror', error)}"}, 507)
+
+    @app.exception_handler(MemoryError)
+    async def too_large(request: Request, _: Exception) -> JSONResponse:
+        advice = "close other programs, or ask for less"
+        return JSONResponse({"detail": f"There is too little memory for {request.url.path}: {advice}"}, 507)
 
     app.mount("/static", Files(directory=DASHBOARD))
     app.mount("/ride/static", Files(directory=ride_routes.RIDE))

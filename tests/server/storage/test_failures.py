@@ -1,5 +1,6 @@
 """A data folder that is full, read-only or damaged loses nothing that can be saved, and says what to do."""
 
+import asyncio
 import ctypes
 import io
 import json
@@ -8,10 +9,14 @@ import sys
 import zipfile
 from contextlib import closing
 
+import httpx
 import pytest
 
 from sealegs.server.access.tokens import user_folder
+from sealegs.server.config import Config
+from sealegs.server.service import Service
 from sealegs.server.storage import archive, database
+from sealegs.server.web.app import create_app
 from support import sealegs
 from support.rig import Rig
 from support.signals import sway
@@ -112,13 +117,27 @@ def test_zeroed_pages_are_named_and_whatever_is_whole_still_opens(serve, tmp_pat
     path.write_bytes(content)
 
     server, where = serve(), ("--data-dir", server.data_dir)
-    assert str(path) in server.http.get(f"/v1/sessions/{damaged}/export.zip").json()["detail"]
+    refusal = server.http.get(f"/v1/sessions/{damaged}/export.zip")
+    assert (refusal.status_code, str(path) in refusal.json()["detail"]) == (507, True)
     assert rows_in(server, whole) == 2400
     assert "sessions backup" in sealegs("sessions", "export", damaged, "--out", tmp_path / "out.zip", *where, expect=2)
     assert not (tmp_path / "out.zip").exists()
     assert "damaged" in sealegs("sessions", "backup", tmp_path / "copy", *where)
     copy = serve("--data-dir", tmp_path / "copy")
     assert (rows_in(copy, whole), copy.http.get(f"/v1/sessions/{damaged}/export.zip").status_code) == (2400, 200)
+
+
+def test_too_little_memory_for_a_request_is_named(tmp_path, monkeypatch):
+    def exhaust(*_, **__):
+        raise MemoryError
+
+    monkeypatch.setattr(archive, "summaries", exhaust)
+    service = Service(Config(data_dir=tmp_path), {})
+    transport = httpx.ASGITransport(create_app(service, "token"))
+    client = httpx.AsyncClient(transport=transport, base_url="http://localhost")
+    refusal = asyncio.run(client.get("/v1/sessions", headers={"Authorization": "Bearer token"}))
+    service.recorder.close()
+    assert (refusal.status_code, "too little memory for /v1/sessions" in refusal.json()["detail"]) == (507, True)
 
 
 def test_a_damaged_entry_in_the_stations_file_is_named_and_costs_no_other(serve, tmp_path):

@@ -1,5 +1,7 @@
 """The entry point, which turns refused input into one line and exit status 2."""
 
+import atexit
+import gc
 import io
 import sys
 from pathlib import Path
@@ -54,6 +56,7 @@ def sealegs(
 
 def main() -> None:
     """Run the command line."""
+    atexit.register(gc.freeze)  # spares the last collection, which takes a tenth of a short command
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # on Windows, redirected output could not hold most names
     try:

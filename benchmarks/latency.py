@@ -33,6 +33,14 @@ def stream(board, client, rows):
     return delays
 
 
+def measured(process, *streamed):
+    """`stream`, and what it costs the server."""
+    server = psutil.Process(process.pid)
+    server.cpu_percent()
+    delays = stream(*streamed)
+    return delays, f"{server.cpu_percent():.1f}% of a core, {server.memory_info().rss / 1e6:.0f} MB"
+
+
 def calibrate(board, client, wearer, *, lead_s):
     """Seconds from the last calibration sample to monitoring, when calibration began `lead_s` earlier."""
     client.send(json.dumps({"type": "wearer"}))
@@ -48,19 +56,17 @@ def calibrate(board, client, wearer, *, lead_s):
 
 def main():
     wearer, (board, port) = SimulatedWearer(), pseudo_board()
-    with running(sys.executable, Path(__file__).with_name("bare_relay.py"), port) as (http, _), live(http) as client:
-        floor = stream(board, client, wearer.sway(800))
-    print(f"Bare relay: {spread(floor)}")
+    relay = Path(__file__).with_name("bare_relay.py")
+    with running(sys.executable, relay, port) as (http, process), live(http) as client:
+        floor, cost = measured(process, board, client, wearer.sway(800))
+    print(f"Bare relay: {spread(floor)}; {cost}")
 
     with service("--source", f"serial:{port}") as (http, process), live(http) as client:
         client.send(json.dumps({"type": "headset", "on": True}))
         print(f"Last calibration sample to monitoring: {calibrate(board, client, wearer, lead_s=2):.3f} s")
         stream(board, client, wearer.sway(200))
-        server = psutil.Process(process.pid)
-        server.cpu_percent()
-        delays = stream(board, client, wearer.sway(1200))
+        delays, cost = measured(process, board, client, wearer.sway(1200))
         print(f"Sealegs: {spread(delays)}; {np.median(delays) / np.median(floor):.1f} times the relay")
-        cost = f"{server.cpu_percent():.1f}% of a core, {server.memory_info().rss / 1e6:.0f} MB"
         print(f"One live station: {cost}")
 
         http.put("/v1/stations/other")

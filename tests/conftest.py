@@ -78,6 +78,7 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
+def page(browser, serve):
+    """It asks for `serve` so that it closes first, and never polls a server that has gone."""
     with screen(browser) as opened:
         yield opened

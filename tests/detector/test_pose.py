@@ -47,9 +47,10 @@ def test_one_visit_gives_the_same_losses_as_angles_and_as_quaternions(server):
         with server.client(station) as client:
             server.http.patch(f"/v1/stations/{station}/settings", json={"head_calibration_s": 10})
             client.send("headset", on=True)
-            for part in np.array_split(rows, len(rows) // 20):
-                client.send("samples", signal="head", rows=part.tolist(), axes=axes)
-            client.until(lambda status: (status["t_s"] or 0) > visit[-1, 0] - 0.2 and status["calibrated"])
+            for half in np.array_split(rows, 2):  # so that the second is never shed behind a late fit
+                for part in np.array_split(half, len(half) // 20):
+                    client.send("samples", signal="head", rows=part.tolist(), axes=axes)
+                client.until(lambda status, end_s=half[-1, 0]: (status["t_s"] or 0) > end_s - 0.2, calibrated=True)
             losses.append({each["t_s"]: each["loss"] for each in client.seen if each.get("loss")})
     times = sorted(losses[0].keys() & losses[1].keys())
     assert len(times) > 100

@@ -130,7 +130,7 @@ def test_schemathesis_finds_no_server_error(serve, tmp_path):
         client.play(sway(60))
     options = [
         "--exclude-path-regex",
-        "^/v1/insights",  # each request starts a process
+        "^/v1/insights|file}$",  # each request for a report starts a process, of low priority
         "--checks",
         "not_a_server_error",
         "--max-examples",

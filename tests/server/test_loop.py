@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import subprocess
+import time
 
 import numpy as np
 import psutil
@@ -159,10 +160,9 @@ def test_a_service_that_falls_behind_says_so_and_recovers(serve):
     with server.client() as client, serve("--data-dir", server.data_dir / "clock").client() as clock:
         client.play(sway(60))
         process.suspend()
-        for _ in range(4):  # another service's heartbeats, half a second apart
-            clock.until()
-            client.samples(next(tenths))
-        client.samples(next(tenths))
+        until_s = time.monotonic() + 2
+        client.samples(np.concatenate([next(tenths), next(tenths)]))
+        clock.until(lambda _: time.monotonic() > until_s)  # another service's heartbeats pass the time
         process.resume()
         assert client.until(state="fault", presence="present")["reason"].startswith("The service is overloaded")
         assert re.search(r'sealegs_lag_seconds{station="default"} [1-9]', server.http.get("/metrics").text)

@@ -83,8 +83,10 @@ def set_up(extras: list[str]) -> None:
         venv.create(VENV, with_pip=True, symlinks=sys.platform != "win32")
     if platform.system() == "Linux" and WITH_TORCH.intersection(extras):
         install_cpu_torch()
-    if not succeeds("pip", "install", "-q", "-c", PINS, "-e", target):
+    if not succeeds("pip", "install", "-q", "--no-compile", "-c", PINS, "-e", target):
         sys.exit("Setting up failed; the cause is above.")
+    # Unlike pip, this uses every core, and leaves out the libraries' own tests.
+    succeeds("compileall", "-j", "0", "-x", r"site-packages.*[/\\]tests[/\\]", VENV, quiet=True)
     for path in done:
         path.touch()
 

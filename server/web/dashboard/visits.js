@@ -22,7 +22,7 @@ function intake(study, stations, last) {
   const participant = text("participant", null, 100, { required: true });
   const station = picker({ name: "station" }, stations.map(({ id }) => [id, id]), last?.station);
   // The empty choice leaves it to the service, so a proposal that is out of date is never sent.
-  const condition = picker({ name: "condition" }, proposes ? [["", "As proposed"], ...names] : names);
+  const condition = picker({ name: "condition" }, proposes ? [["", "Proposed"], ...names] : names);
   const advice = h("p.soft", { role: "status" });
   let asked = 0;
   const propose = async () => {
